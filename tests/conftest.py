@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+import yaml
+
+PROJECT = Path(__file__).parents[1]
+
+hypothesis.settings.register_profile(
+    "quick", max_examples=25, derandomize=True, deadline=None, database=None
+)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference values, which the project does not ship."""
+    folder = Path(os.environ.get("EMBRYOME_SHARED", PROJECT.parent / "shared")).resolve()
+    if not (folder / "data").is_dir():
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"no reference data in {folder}: set EMBRYOME_SHARED")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def snakemake():
+    """Runs the workflow in a folder, and returns what it printed."""
+
+    def run(folder, *arguments, config=None, fails=False, project=PROJECT):
+        folder.mkdir(parents=True, exist_ok=True)
+        command = [sys.executable, "-m", "snakemake", *map(str, arguments)]
+        command += ["--snakefile", project / "Snakefile"]
+        command += ["--cores", os.environ.get("EMBRYOME_TEST_CORES", "2")]
+        if config is not None:
+            (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+            command += ["--configfile", "config.yaml"]
+        result = subprocess.run(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert (result.returncode != 0) == fails, result.stdout[-6000:]
+        return result.stdout
+
+    return run

@@ -1,0 +1,68 @@
+"""Finds the workflow's own files, and resolves the config."""
+
+import functools
+import re
+import runpy
+from pathlib import Path
+
+import yaml
+from snakemake.exceptions import WorkflowError
+from snakemake.sourcecache import LocalSourceFile
+
+RULES = workflow.current_basedir
+IS_LOCAL = isinstance(RULES, LocalSourceFile)
+
+
+def project_file(path):
+    """A file of the workflow, wherever it runs from. A remote module's files are fetched."""
+    if IS_LOCAL:
+        return Path(RULES.get_path_or_uri(secret_free=True)).parents[1] / path
+    return Path(workflow.source_path(f"../../{path}"))
+
+
+def package_file(path):
+    """A file of the Python package. In a wheel, the package holds the workflow."""
+    in_checkout = project_file(f"workflow/scripts/embryome/{path}")
+    if project_file("workflow/scripts/embryome/errors.py").exists():
+        return in_checkout
+    return project_file("workflow").parents[1] / path
+
+
+def resource(name):
+    return str(project_file(f"resources/{name}"))
+
+
+def env(name):
+    return RULES.join(f"../../envs/{name}.yaml").get_path_or_uri(secret_free=False)
+
+
+def read_project_yaml(path):
+    return yaml.safe_load(project_file(path).read_text(encoding="utf-8"))
+
+
+def resolve_config():
+    # Loaded by path, so that the launcher needs no installed copy of the package.
+    library = runpy.run_path(str(package_file("config.py")))
+    schemas = library["load_schemas"](lambda name: read_project_yaml(f"workflow/schemas/{name}"))
+    try:
+        return library["resolve"](config, read_project_yaml("config/config.yaml"), schemas)
+    except library["ConfigError"] as error:
+        raise WorkflowError(str(error)) from None
+
+
+RUN, DATASETS = resolve_config()
+
+
+def datasets_where(condition):
+    """A wildcard constraint that matches the datasets whose settings meet the condition."""
+    names = [re.escape(name) for name, settings in DATASETS.items() if condition(settings)]
+    return "|".join(names) or "(?!)"
+
+
+ATLASES = datasets_where(lambda settings: settings["kind"] == "atlas")
+LINEAGES = datasets_where(lambda settings: settings["kind"] == "lineage")
+
+
+wildcard_constraints:
+    dataset=datasets_where(lambda settings: True),
+    stage=r"[^/]+",

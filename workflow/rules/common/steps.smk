@@ -1,0 +1,106 @@
+"""Ties a rule to one step of the package, and to just the code and settings that it uses."""
+
+import functools
+import json
+import runpy
+import shlex
+import sys
+from pathlib import PurePosixPath
+
+from snakemake.settings.types import DeploymentMethod
+
+RUN_STEP = "{params.command} {log:q} <<< {params.job:q}"
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+PYTHON = "python" if USES_CONDA else sys.executable
+
+
+def read_module(name):
+    try:
+        path = package_file(PurePosixPath(*name.split(".")[1:]).with_suffix(".py"))
+        return path.read_text(encoding="utf-8")
+    except (OSError, WorkflowError):
+        return None  # a package, or a name inside a module
+
+
+code_digest = runpy.run_path(str(package_file("digest.py")))["CodeDigests"](read_module).of
+
+
+def step(name, *keys, draws=None, fetches=False):
+    """Params for a rule that runs `embryome.steps.<name>` and reads these config keys.
+
+    A step that `fetches` has no digest, so that a code change never repeats a download.
+    """
+    modules = [f"embryome.steps.{name}"] + ([f"embryome.figures.{draws}"] if draws else [])
+
+    def settings(wildcards):
+        chosen = {}
+        for key in keys:
+            *sections, leaf = key.split(".")
+            given, target = DATASETS[wildcards.dataset], chosen
+            for section in sections:
+                given, target = given[section], target.setdefault(section, {})
+            target[leaf] = given[leaf]
+        return chosen
+
+    def named(files):
+        return {
+            key: str(value) if isinstance(value, str) else [str(path) for path in value]
+            for key, value in files.items()
+        }
+
+    # Snakemake never reruns a job for a param that takes `input`, so paths belong in these two.
+    def command(wildcards, input):
+        code_digest("embryome.errors", "embryome.steps.job")  # a remote module fetches them here
+        dispatcher = project_file("workflow/scripts/run_step.py")
+        return shlex.join([PYTHON, "-P", str(dispatcher), str(package_file("errors.py").parent)])
+
+    def job(wildcards, input, output, threads):
+        return json.dumps(
+            dict(
+                step=name,
+                draws=draws,
+                code=code_digest(*modules),
+                input=named(input),
+                output=named(output),
+                wildcards=dict(wildcards.items()),
+                settings=settings(wildcards),
+                threads=threads,
+            )
+        )
+
+    code = name if fetches else lambda wildcards: code_digest(*modules)
+    return dict(code=code, settings=settings, command=command, job=job)
+
+
+def figure(module, *keys):
+    """Params for a rule that draws `embryome.figures.<module>` from its input tables."""
+    return step("figure", "figures", "simulated", *keys, draws=module)
+
+
+def figure_files(name, caption=None):
+    """The PDF and PNG of one figure. With a caption, the figure is in the report."""
+    stem = f"results/{{dataset}}/figures/{name}"
+    png = f"{stem}.png"
+    if caption:
+        png = report(
+            png,
+            caption=f"../report/{caption}.rst",
+            category="{dataset}",
+            subcategory="Figures",
+            labels={"figure": name},
+        )
+    return dict(pdf=f"{stem}.pdf", png=png)
+
+
+def needs(memory_gb=2, minutes=10, gpu=False):
+    """Resources that grow with a job's input, and double with each retry."""
+
+    def scaled(base, per_input_mb):
+        return lambda wildcards, input, attempt: int(
+            (base + per_input_mb * input.size_mb) * 2 ** (attempt - 1)
+        )
+
+    resources = dict(mem_mb=scaled(1000 * memory_gb, 2), runtime=scaled(minutes, minutes / 2000))
+    if gpu:
+        resources["gpu"] = lambda wildcards: int(DATASETS[wildcards.dataset]["device"] != "cpu")
+    return resources

@@ -1,0 +1,4 @@
+properties:
+  counts: {type: string}
+  columns: {type: object}
+  stages: {type: object}

@@ -1,0 +1,17 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: Settings of every dataset.
+properties:
+  kind:
+    description: "`atlas` is many cells over a time course; `lineage` is whole embryos, cell by cell."
+    enum: [atlas, lineage]
+  extends:
+    description: A built-in dataset whose settings this one starts from.
+    type: string
+  preset:
+    description: "`paper` has the papers' sizes; `small` has a smaller model and fewer draws, for a first look."
+    enum: [paper, small]
+    default: paper
+  simulated:
+    description: Marks the figures as simulated. A `simulate` section turns it on.
+    type: boolean
+    default: false

@@ -1,0 +1,5 @@
+properties:
+  simulate:
+    type: [object, "null"]
+    default: null
+    properties: {}

@@ -1,0 +1,161 @@
+"""Checks a config against the schemas, and fills in each dataset's defaults.
+
+The launcher loads this file by path, so it imports nothing from the package.
+"""
+
+import difflib
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import jsonschema
+
+Tree = dict[str, Any]
+
+SECTIONS = {
+    "atlas": ("atlas_input", "atlas_model", "atlas_analysis", "atlas_simulation"),
+    "lineage": (
+        "lineage_input",
+        "lineage_geometry",
+        "lineage_types",
+        "lineage_modes",
+        "lineage_simulation",
+    ),
+}
+# The top-level keys that describe the run. Every other one is a default for all datasets.
+RUN_KEYS = ("run", "datasets")
+
+
+class ConfigError(ValueError):
+    pass
+
+
+def load_schemas(read: Callable[[str], Tree]) -> dict[str, Tree]:
+    """The schema of the whole config, and of each kind of dataset, from a reader of YAML files."""
+    schemas = {"config": read("config.schema.yaml")}
+    shared = {
+        key: node for key, node in schemas["config"]["properties"].items() if key not in RUN_KEYS
+    }
+    for kind, files in SECTIONS.items():
+        properties: Tree = {}
+        for file in ("dataset", *files):
+            properties |= read(f"{file}.schema.yaml")["properties"]
+        schemas[kind] = {"type": "object", "properties": properties | shared}
+    return schemas
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    known = sorted(known)
+    if match := difflib.get_close_matches(name.lower(), known, n=1):
+        return f"Did you mean {match[0]!r}?"
+    return f"Choose from: {', '.join(known)}."
+
+
+def reject_unknown_keys(given: Any, schema: Tree, where: str) -> None:
+    if not isinstance(given, dict) or "properties" not in schema:
+        return
+    for key, value in given.items():
+        if key in schema["properties"]:
+            reject_unknown_keys(value, schema["properties"][key], f"{where}{key}.")
+        elif not schema.get("additionalProperties"):
+            hint = nearest(key, schema["properties"])
+            raise ConfigError(f"Config: unknown key {where}{key}. {hint}")
+
+
+def check(given: Tree, schema: Tree, where: str = "") -> None:
+    reject_unknown_keys(given, schema, where)
+    errors = jsonschema.Draft202012Validator(schema).iter_errors(given)
+    if error := jsonschema.exceptions.best_match(errors):
+        key = where + ".".join(map(str, error.absolute_path))
+        meaning = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
+        raise ConfigError(f"Config: {key}: {error.message}. {meaning}".strip())
+
+
+def tidy(given: Any, schema: Tree) -> Any:
+    """Reads `5e-4`, which YAML 1.1 takes for text, as the number that it is."""
+    if isinstance(given, dict):
+        properties = schema.get("properties", {})
+        return {key: tidy(value, properties.get(key, {})) for key, value in given.items()}
+    if isinstance(given, list):
+        return [tidy(value, schema.get("items", {})) for value in given]
+    types = schema.get("type", [])
+    if isinstance(given, str | float) and "string" not in types:
+        try:
+            number = float(given)
+        except ValueError:
+            return given
+        if "integer" in types and number.is_integer():
+            return int(number)
+        if "number" in types:
+            return number
+    return given
+
+
+def merge(base: Any, given: Any, schema: Tree) -> Any:
+    """Sections merge key by key. Any other value, a free mapping too, replaces the base's."""
+    if not (isinstance(base, dict) and isinstance(given, dict) and "properties" in schema):
+        return given
+    nodes = schema["properties"]
+    return base | {
+        key: merge(base.get(key), value, nodes.get(key, {})) for key, value in given.items()
+    }
+
+
+def with_defaults(given: Tree, schema: Tree, preset: str) -> Tree:
+    """A section whose default is null stays null unless it is given."""
+    filled = dict(given)
+    for key, node in schema["properties"].items():
+        default = {} if "properties" in node else None
+        default = node.get("presets", {}).get(preset, node.get("default", default))
+        value = given.get(key, default)
+        is_section = isinstance(value, dict) and "properties" in node
+        filled[key] = with_defaults(value, node, preset) if is_section else value
+    return filled
+
+
+def own_settings(name: str, given: Tree, built_in: Tree, schemas: dict[str, Tree]) -> Tree:
+    """A dataset's checked settings, on top of those of the dataset that it extends."""
+    where = f"datasets.{name}."
+    base: Tree = {}
+    if (parent := given.get("extends")) is not None:
+        if not isinstance(parent, str) or parent not in built_in:
+            hint = nearest(str(parent), built_in)
+            raise ConfigError(f"Config: {where}extends: no built-in dataset is {parent!r}. {hint}")
+        base = own_settings(parent, built_in[parent], built_in, schemas)
+    kind = given.get("kind", base.get("kind"))
+    if kind not in tuple(SECTIONS):
+        hint = f" To change the built-in dataset, add `extends: {name}`." * (name in built_in)
+        raise ConfigError(f"Config: {where}kind must be atlas or lineage.{hint}")
+    given = tidy(given, schemas[kind])
+    check(given, schemas[kind], where)
+    return merge(base, given, schemas[kind])
+
+
+def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[str], Tree]:
+    """The datasets to build by default, and every dataset's full settings."""
+    # Settings reach the steps as JSON, so keys are text from here on.
+    user, shipped = json.loads(json.dumps([user, shipped], default=str))
+    if isinstance(user.get("run"), str):
+        user["run"] = [user["run"]]
+    user = tidy(user, schemas["config"])
+    check(user, schemas["config"])
+    top = merge(shipped, user, schemas["config"])
+    shared = {key: value for key, value in top.items() if key not in RUN_KEYS}
+
+    datasets = {}
+    for name, given in (shipped["datasets"] | user.get("datasets", {})).items():
+        own = own_settings(name, given, shipped["datasets"], schemas)
+        schema = schemas[own["kind"]]
+        settings = with_defaults(merge(shared, own, schema), schema, own.get("preset", "paper"))
+        settings["simulated"] |= settings["simulate"] is not None
+        if settings["kind"] == "lineage":
+            if settings["sides"] == 1 and not settings["symmetric"]:
+                raise ConfigError(f"Config: datasets.{name}: `sides: 1` needs `symmetric: true`.")
+            settings["copies"] = settings["sides"] if settings["symmetric"] else 1
+        datasets[name] = settings
+
+    run = user.get("run") or list(user.get("datasets", {})) or shipped["run"]
+    for name in run:
+        if name not in datasets:
+            raise ConfigError(f"Config: run: no dataset is {name!r}. {nearest(name, datasets)}")
+    return run, datasets

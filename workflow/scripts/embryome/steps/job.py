@@ -1,0 +1,62 @@
+"""What a step is given: its files, wildcards and settings."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self, TextIO
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Files:
+    """A rule's named inputs or outputs."""
+
+    named: dict[str, str | list[str]]
+
+    def __getitem__(self, name: str) -> Path:
+        if len(paths := self.all(name)) != 1:
+            raise KeyError(f"the rule has {len(paths)} files named {name!r}, not one")
+        return paths[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self.named if self.all(name))
+
+    def get(self, name: str) -> Path | None:
+        return self[name] if self.all(name) else None
+
+    def all(self, name: str) -> list[Path]:
+        paths = self.named.get(name, [])
+        return [Path(path) for path in ([paths] if isinstance(paths, str) else paths)]
+
+
+@dataclass(frozen=True)
+class Job:
+    step: str
+    input: Files
+    output: Files
+    wildcards: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    threads: int = 1
+    code: str = ""
+    draws: str | None = None
+    console: TextIO = field(default_factory=lambda: sys.stdout)
+
+    @classmethod
+    def from_description(cls, description: dict[str, Any], *, console: TextIO) -> Self:
+        files = {side: Files(description[side]) for side in ("input", "output")}
+        return cls(**(description | files), console=console)
+
+    def rng(self) -> np.random.Generator:
+        """This job's own random stream. Renaming the dataset does not change it."""
+        wildcards = sorted(item for item in self.wildcards.items() if item[0] != "dataset")
+        identity = hashlib.sha256(json.dumps([self.step, wildcards]).encode()).digest()
+        return np.random.default_rng([self.settings["seed"], int.from_bytes(identity[:8])])
+
+    def tell(self, message: str) -> None:
+        """Writes to both the log and the console."""
+        print(message, file=sys.stderr)
+        print(f"[{self.wildcards.get('dataset', self.step)}] {message}", file=self.console)
