@@ -1,4 +1,4 @@
-"""Finds the workflow's own files, and resolves the config."""
+# Finds the workflow's own files, and resolves the config.
 
 import functools
 import re

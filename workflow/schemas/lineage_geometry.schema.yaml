@@ -5,7 +5,7 @@ properties:
     description: "`ascidian`, or a table of contacts (stage, cell_a, cell_b, side). Without it there are no spatial terms."
     type: [string, "null"]
   contact_areas:
-    description: A table of measured contact areas, from which the contacts are derived in place of `geometry`.
+    description: A table of measured contact areas. It gives the contacts of its stages, in place of those of `geometry`.
     type: [string, "null"]
   contact_share:
     description: Two cells touch if their mean contact is this share of either one's surface (the paper's rule).

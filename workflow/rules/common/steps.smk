@@ -1,4 +1,4 @@
-"""Ties a rule to one step of the package, and to just the code and settings that it uses."""
+# Ties a rule to one step of the package, and to just the code and settings that it uses.
 
 import functools
 import json

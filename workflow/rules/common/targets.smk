@@ -1,4 +1,4 @@
-"""What the default target builds for a dataset, and what it leaves out."""
+# What the default target builds for a dataset, and what it leaves out.
 
 from typing import NamedTuple
 
