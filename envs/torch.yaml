@@ -1,2 +1,14 @@
+# The model's steps. torch comes through pip, whose Linux build carries its own CUDA: unlike
+# conda's, it installs on a login node without a GPU and still uses the GPU of a compute node.
 channels: [conda-forge]
-dependencies: [python]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - datasets==5.2.0
+      - numpy==2.4.6
+      - optuna==5.1.0
+      - pyarrow==27.0.0
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformers==5.27.1

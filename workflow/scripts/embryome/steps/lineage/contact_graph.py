@@ -48,7 +48,7 @@ def run(job: Job) -> None:
             is_oblique = (pairs.side == "opposite") & (pairs.cell_a != pairs.cell_b)
             if lost := (touches & is_oblique).sum():
                 job.tell(
-                    f"Stage {stage}: left out {lost} contacts between unlike cells of the two sides."
+                    f"Stage {stage}: left out {lost} contacts of unlike cells across the sides."
                 )
             shares[stage] = pairs.assign(is_contact=touches & ~is_oblique)
             contacts[stage], origin[stage] = pairs[shares[stage].is_contact], path

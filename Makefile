@@ -1,0 +1,33 @@
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: example test lint validate bench
+
+example: .venv/installed  ## both simulated datasets, to their figures
+	$(BIN)/snakemake --cores $(CORES)
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+validate: .venv/installed-dev  ## long statistical checks, into results/validation/
+	$(BIN)/pytest -s tests/validation
+
+bench: .venv/installed-dev  ## each heavy step beside its peer, into results/bench/
+	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+.venv/installed: pyproject.toml
+	python3 -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml
+	python3 -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch .venv/installed $@

@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from embryome.config import ConfigError, load_schemas, resolve
+
+PROJECT = Path(__file__).parents[3]
+SCHEMAS = load_schemas(
+    lambda name: yaml.safe_load((PROJECT / "workflow/schemas" / name).read_text())
+)
+SHIPPED = yaml.safe_load((PROJECT / "config/config.yaml").read_text())
+MINE = "datasets: {mine: {extends: simulated-ascidian, %s}}"
+
+
+def resolved(text):
+    return resolve(yaml.safe_load(text), SHIPPED, SCHEMAS)
+
+
+def leaves(schema, path=""):
+    for key, node in schema["properties"].items():
+        if "properties" in node:
+            yield from leaves(node, f"{path}{key}.")
+        else:
+            yield path + key, node
+
+
+def test_the_default_run_is_the_two_simulated_datasets():
+    run, datasets = resolved("{}")
+    assert run == ["simulated-atlas", "simulated-ascidian"]
+    assert all(datasets[name]["simulated"] for name in run)
+
+
+def test_a_config_with_its_own_datasets_runs_those():
+    assert resolved(MINE % "seed: 1")[0] == ["mine"]
+    assert resolved("run: simulated-atlas")[0] == ["simulated-atlas"]
+
+
+def test_a_dataset_stands_alone_even_under_a_built_in_name():
+    text = "datasets: {simulated-ascidian: {kind: lineage, counts: a.csv, cells: b.tsv}}"
+    settings = resolved(text)[1]["simulated-ascidian"]
+    assert (settings["simulate"], settings["geometry"], settings["preset"]) == (None, None, "paper")
+    assert not settings["simulated"]
+
+
+def test_sections_merge_but_free_mappings_replace():
+    settings = resolved(MINE % "simulate: {embryos: {8: 3}}")[1]["mine"]
+    assert settings["simulate"]["embryos"] == {"8": 3}
+    assert settings["simulate"]["genes"] == 2000
+    assert resolved(MINE % "preset: paper")[1]["mine"]["simulate"]["genes"] == 15000
+
+
+def test_a_dataset_overrides_the_top_level():
+    datasets = resolved("seed: 4\nfigures: {dpi: 90}\n" + MINE % "figures: {font_size: 9}")[1]
+    assert datasets["mine"]["seed"] == 4
+    assert datasets["mine"]["figures"] == {"dpi": 90, "font_size": 9}
+    assert datasets["simulated-atlas"]["figures"] == {"dpi": 90, "font_size": 7}
+
+
+def test_numbers_may_have_exponents():
+    settings = resolved(MINE % "simulate: {noise: 5e-2, genes: 1e3}")[1]["mine"]["simulate"]
+    assert (settings["noise"], repr(settings["genes"])) == (0.05, "1000")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sede: 1", "unknown key sede. Did you mean 'seed'"),
+        (MINE % "simulate: {gens: 5}", "datasets.mine.simulate.gens. Did you mean 'genes'"),
+        (MINE % "simulate: {missing: 2}", "datasets.mine.simulate.missing: .* maximum"),
+        (MINE % "sides: 1, symmetric: false", "needs `symmetric: true`"),
+        ("run: [simulated-atlass]", "Did you mean 'simulated-atlas'"),
+        ("datasets: {simulated-atlas: {seed: 1}}", "add `extends: simulated-atlas`"),
+        ("datasets: {mine: {extends: simulated}}", "no built-in dataset"),
+        ("datasets: {../up: {kind: atlas}}", "name may hold letters"),
+    ],
+)
+def test_a_mistake_is_named(text, message):
+    with pytest.raises(ConfigError, match=message):
+        resolved(text)
+
+
+@pytest.mark.parametrize("kind", ["atlas", "lineage"])
+def test_every_setting_is_described_and_its_defaults_are_valid(kind):
+    for key, node in leaves(SCHEMAS[kind]):
+        assert node.get("description"), key
+        for value in [node.get("default"), *node.get("presets", {}).values()]:
+            if value is not None:
+                jsonschema.validate(value, node)
