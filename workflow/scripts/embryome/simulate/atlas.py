@@ -24,6 +24,8 @@ LEVELS = {"mitochondrial": (1.5, 0.3), "housekeeping": (1.5, 0.7), "background":
 PROGRAM_LEVEL = (-1.2, 0.4)
 CELL_NOISE = 0.5
 CONTEXT_SD = 0.5
+WAVE_WIDTH = 0.7  # in time points
+AGE_SD = 0.35
 BLOCK_ENTRIES = 4_000_000
 
 
@@ -80,12 +82,16 @@ class SimulatedAtlas:
         rates += self.by_time[code["time"]]
         rates += self.by_embryo[code["embryo"]]
 
+        activity: Bools | Floats
         for role in ("domain", "cell_type", "wave", "module"):
             members, program = self.members(role)
             if role == "module":
                 activity = self.module_activity(cells, program, rng)
+            elif role == "wave":
+                delay = cells["age"].to_numpy(np.float32)[:, None] - program.astype(np.float32)
+                activity = np.exp(-0.5 * (delay / WAVE_WIDTH) ** 2)
             else:
-                activity = code["time" if role == "wave" else role][:, None] == program
+                activity = code[role][:, None] == program
             rates[:, members] += np.float32(self.settings.program_strength) * activity
         rates[cells["damaged"].to_numpy(), self.members("mitochondrial")[0]] += 3
         return rates
@@ -138,6 +144,7 @@ def draw_cells(
         [f"{name}_{k + 1}" for name, n in zip(domains, per_domain, strict=True) for k in range(n)],
     )
 
+    cells["age"] = rng.normal(cells["time"].cat.codes, AGE_SD)
     cells["damaged"] = rng.random(len(cells)) < settings.damaged_cells
     kit = np.where(cells["time"].isin(SHALLOW), SHALLOW_DEPTH**settings.depth_imbalance, 1)
     depth = settings.depth * kit * rng.lognormal(0, 0.4, len(cells))
