@@ -1,0 +1,59 @@
+"""Gene embeddings in the context of their cell, a batch at a time, and each cell's mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from embryome.arrays import Floats, Ints
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import cells_per_batch
+from embryome.atlas.tokens import PAD, trimmed
+
+
+@dataclass(frozen=True)
+class EmbeddedBatch:
+    cells: Ints
+    ids: Tensor  # cells x positions
+    mask: Tensor  # false at padding, where `hidden` means nothing
+    hidden: Tensor  # cells x positions x width, in float32
+
+
+def batches(
+    encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
+) -> Iterator[Ints]:
+    size = batch_size or cells_per_batch(encoder.device, max_tokens=ids.shape[1])
+    return (cells[start : start + size] for start in range(0, len(cells), size))
+
+
+def longest_first(ids: Ints, cells: Ints) -> Ints:
+    """The cells that have a token, in the order that needs the least padding."""
+    lengths = np.count_nonzero(ids, axis=1)[cells]
+    return cells[np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]]
+
+
+@torch.no_grad()
+def gene_embeddings(
+    encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
+) -> Iterator[EmbeddedBatch]:
+    """The penultimate layer for these cells, in their order. All of it would not fit in memory."""
+    for batch in batches(encoder, ids, cells, batch_size=batch_size):
+        on_device, visible = encoder.inputs(trimmed(ids[batch]))
+        hidden = encoder.gene_embeddings(on_device, visible)
+        yield EmbeddedBatch(batch, on_device, on_device != PAD, hidden)
+
+
+def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:
+    """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
+    cells = longest_first(ids, np.arange(len(ids)))
+    means = torch.empty(len(cells), encoder.width, device=encoder.device)
+    done = 0
+    for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
+        shares = batch.mask / batch.mask.sum(dim=1, keepdim=True)
+        means[done : done + len(batch.cells)] = (shares[:, None, :] @ batch.hidden)[:, 0]
+        done += len(batch.cells)
+    embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
+    embeddings[cells] = means.cpu().numpy()
+    return embeddings

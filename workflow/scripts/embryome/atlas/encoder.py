@@ -1,0 +1,148 @@
+"""The arithmetic of `BertForMaskedLM` on its own weights, in pieces, so that unused ones can go.
+
+It needs torch alone, which spares each inference job the import of transformers.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from embryome.arrays import Ints
+from embryome.atlas.hardware import to_device
+from embryome.atlas.tokens import PAD
+
+GENE_EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
+OUTPUT_BIAS = "cls.predictions.bias"
+LAYER_NORM_EPS = 1e-12
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """`visible` says which positions are not padding, and is None when all are."""
+
+    weights: Mapping[str, Tensor]
+    layers: int
+    heads: int
+    mixed_precision: bool = False
+    dropout: float = 0.0
+    attention_dropout: float = 0.0
+
+    @classmethod
+    def of(cls, model: Any, *, mixed_precision: bool = False, training: bool = False) -> Self:
+        """Shares a `BertForMaskedLM`'s parameters, so that gradients reach them."""
+        config = model.config
+        return cls(
+            dict(model.named_parameters()),
+            config.num_hidden_layers,
+            config.num_attention_heads,
+            mixed_precision,
+            config.hidden_dropout_prob if training else 0.0,
+            config.attention_probs_dropout_prob if training else 0.0,
+        )
+
+    @property
+    def device(self) -> torch.device:
+        return self.weights[GENE_EMBEDDINGS].device
+
+    @property
+    def width(self) -> int:
+        return self.weights[GENE_EMBEDDINGS].shape[1]
+
+    @property
+    def vocabulary_size(self) -> int:
+        return self.weights[GENE_EMBEDDINGS].shape[0]
+
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision)
+
+    def inputs(self, ids: Ints) -> tuple[Tensor, Tensor | None]:
+        """A batch on the device, and its `visible`. The fastest attention kernels take no mask."""
+        on_device = to_device(ids, self.device)
+        return on_device, None if ids.all() else on_device != PAD
+
+    def gene_embeddings(self, ids: Tensor, visible: Tensor | None) -> Tensor:
+        """The penultimate layer, for which the last block never runs."""
+        with self.precision():
+            hidden = self._embed(ids)
+            for layer in range(self.layers - 1):
+                hidden = self._block(layer, hidden, hidden, visible)
+        return hidden
+
+    def predictors(self, ids: Tensor, visible: Tensor | None, positions: Tensor) -> Tensor:
+        """What the output layer sees at `positions`, the only queries of the last block."""
+        hidden = self.gene_embeddings(ids, visible)
+        asking = hidden.gather(1, positions[:, :, None].expand(-1, -1, self.width))
+        with self.precision():
+            last = self._block(self.layers - 1, asking, hidden, visible)
+            transformed = F.gelu(self._linear("cls.predictions.transform.dense", last))
+            return self._norm("cls.predictions.transform.LayerNorm", transformed.float())
+
+    def logits(self, predictors: Tensor) -> Tensor:
+        with self.precision():
+            return F.linear(predictors, self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS])
+
+    def mean_attention(self, ids: Tensor, visible: Tensor | None) -> Tensor:
+        """Cells x queries x keys, over all heads and layers."""
+        with self.precision():
+            total, *others = self._attention_of_layers(ids, visible)
+        for other in others:
+            total += other
+        return total.div_(self.layers * self.heads)
+
+    def _attention_of_layers(self, ids: Tensor, visible: Tensor | None) -> Iterator[Tensor]:
+        hidden = self._embed(ids)
+        for layer in range(self.layers):
+            queries = self._project(layer, "query", hidden) / math.sqrt(self.width // self.heads)
+            scores = queries @ self._project(layer, "key", hidden).transpose(2, 3)
+            if visible is not None:
+                scores.masked_fill_(~visible[:, None, None, :], -math.inf)
+            attention = scores.softmax(dim=-1, dtype=torch.float32)
+            yield attention.sum(dim=1)
+            if layer < self.layers - 1:
+                context = attention @ self._project(layer, "value", hidden)
+                hidden = self._finish_block(layer, hidden, context)
+
+    def _linear(self, name: str, hidden: Tensor) -> Tensor:
+        return F.linear(hidden, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+
+    def _norm(self, name: str, hidden: Tensor) -> Tensor:
+        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return F.layer_norm(hidden, scale.shape, scale, shift, LAYER_NORM_EPS)
+
+    def _drop(self, hidden: Tensor) -> Tensor:
+        return F.dropout(hidden, self.dropout) if self.dropout else hidden
+
+    def _embed(self, ids: Tensor) -> Tensor:
+        places = self.weights["bert.embeddings.position_embeddings.weight"][: ids.shape[1]]
+        segment = self.weights["bert.embeddings.token_type_embeddings.weight"][0]
+        summed = F.embedding(ids, self.weights[GENE_EMBEDDINGS], PAD) + (places + segment)
+        return self._drop(self._norm("bert.embeddings.LayerNorm", summed))
+
+    def _project(self, layer: int, role: str, hidden: Tensor) -> Tensor:
+        projected = self._linear(f"bert.encoder.layer.{layer}.attention.self.{role}", hidden)
+        return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def _block(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
+        context = F.scaled_dot_product_attention(
+            self._project(layer, "query", asking),
+            self._project(layer, "key", hidden),
+            self._project(layer, "value", hidden),
+            attn_mask=None if visible is None else visible[:, None, None, :],
+            dropout_p=self.attention_dropout,
+        )
+        return self._finish_block(layer, asking, context)
+
+    def _finish_block(self, layer: int, hidden: Tensor, context: Tensor) -> Tensor:
+        name = f"bert.encoder.layer.{layer}"
+        hidden = self._add(f"{name}.attention.output", hidden, context.transpose(1, 2).flatten(2))
+        expanded = F.gelu(self._linear(f"{name}.intermediate.dense", hidden))
+        return self._add(f"{name}.output", hidden, expanded)
+
+    def _add(self, name: str, residual: Tensor, update: Tensor) -> Tensor:
+        update = self._drop(self._linear(f"{name}.dense", update))
+        return self._norm(f"{name}.LayerNorm", residual + update)

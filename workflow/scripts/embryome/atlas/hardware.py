@@ -1,0 +1,40 @@
+"""Where the model runs, and in what precision."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from embryome.errors import InputError
+
+
+def choose_device(requested: str) -> torch.device:
+    if requested == "cuda" and not torch.cuda.is_available():
+        raise InputError(
+            f"The config says `device: cuda`, but torch {torch.__version__} finds no GPU. Run on "
+            "a machine with one and a CUDA build of torch, or set `device: cpu`."
+        )
+    return torch.device("cuda" if requested != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"cuda ({torch.cuda.get_device_name(device)})"
+    return f"cpu ({torch.get_num_threads()} thread(s))"
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware, that is. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    """Indices as a tensor, copied without waiting for the GPU's queued work."""
+    tensor = torch.from_numpy(np.ascontiguousarray(array, dtype=np.int64))
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+def cells_per_batch(device: torch.device, *, max_tokens: int) -> int:
+    """For inference: enough to fill a GPU, or few enough to stay in a CPU's cache."""
+    return max(1, (65536 if device.type == "cuda" else 2048) // max_tokens)

@@ -1,0 +1,68 @@
+"""How well a model predicts masked genes in held-out cells, beside what needs no model."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from embryome.arrays import Floats
+from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import cells_per_batch, to_device
+from embryome.atlas.masking import IGNORED, Masked, Split
+from embryome.atlas.tokens import PAD, Tokens, trimmed
+
+MAX_CELLS_FOR_RANK_RULE = 20_000
+
+
+@torch.no_grad()
+def token_losses(encoder: Encoder, masked: Masked) -> Floats:
+    """The loss in each slot that has a label, cell by cell."""
+    size = cells_per_batch(encoder.device, max_tokens=masked.ids.shape[1])
+    losses = []
+    for start in range(0, len(masked.ids), size):
+        batch = masked[start : start + size]
+        is_scored = batch.labels != IGNORED
+        positions = to_device(batch.positions * is_scored, encoder.device)
+        predictors = encoder.predictors(*encoder.inputs(trimmed(batch.ids)), positions)
+        scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
+        labels = to_device(batch.labels[is_scored], encoder.device)
+        losses.append(F.cross_entropy(encoder.logits(scored).float(), labels, reduction="none"))
+    return torch.cat(losses).cpu().numpy().astype(np.float64)
+
+
+def model_quality(
+    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+) -> dict[str, float]:
+    """Losses in nats, all at the same positions: those where the model sees the mask token."""
+    questions, medians = split.questions, tokens.vocabulary.medians
+    cells, slots = np.nonzero(questions.labels != IGNORED)
+    genes, positions = questions.labels[cells, slots], questions.positions[cells, slots]
+
+    size = tokens.vocabulary.size
+    frequencies = gene_frequencies(tokens.ids, split.training, vocabulary_size=size)
+    sample = rng.permutation(split.training)[:MAX_CELLS_FOR_RANK_RULE]
+    rule = RankRule.fit(tokens.ids[sample], frequencies, medians)
+    previous = np.where(positions > 0, tokens.ids[split.held_out[cells], positions - 1], PAD)
+    swapped_previous = swap_for_matching_medians(previous, frequencies, medians, rng=rng)
+    swapped = swap_for_matching_medians(questions.ids, frequencies, medians, rng=rng)
+
+    model_losses, frequency_losses = token_losses(encoder, questions), -np.log(frequencies[genes])
+    losses = {
+        "validation_loss": model_losses,
+        "frequency_baseline_loss": frequency_losses,
+        "rank_baseline_loss": -np.log(rule.probabilities(previous, genes)),
+        "swapped_context_loss": token_losses(encoder, replace(questions, ids=swapped)),
+        "swapped_rank_baseline_loss": -np.log(rule.probabilities(swapped_previous, genes)),
+    }
+    gains = frequency_losses - model_losses
+    # Tokens of one cell are not independent, so the error comes from sums over cells.
+    deviations = np.bincount(cells, gains - gains.mean(), minlength=len(split.held_out))
+    gain_error = np.sqrt(len(deviations) * deviations.var(ddof=1)) / len(gains)
+    return {name: float(values.mean()) for name, values in losses.items()} | {
+        "gain_over_frequencies": float(gains.mean()),
+        "gain_standard_error": float(gain_error),
+        "held_out_cells": len(split.held_out),
+        "scored_tokens": len(gains),
+    }

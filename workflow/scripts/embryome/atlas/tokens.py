@@ -1,0 +1,66 @@
+"""Cells as sequences of gene tokens."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from embryome.arrays import Bools, Floats, Ints
+
+PAD, MASK, FIRST_GENE = 0, 1, 2
+CELLS_PER_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Gene `i` has token `FIRST_GENE + i`."""
+
+    genes: list[str]
+    medians: Floats  # of the gene's share of a cell's counts, over the cells that express it
+
+    @property
+    def size(self) -> int:
+        return FIRST_GENE + len(self.genes)
+
+    def names(self, tokens: Iterable[int]) -> list[str]:
+        return [self.genes[token - FIRST_GENE] for token in tokens]
+
+    def tokens_of(self, genes: Iterable[str]) -> Ints:
+        """Each gene's token, or PAD if it has none."""
+        known = {gene: token for token, gene in enumerate(self.genes, start=FIRST_GENE)}
+        return np.array([known.get(gene, PAD) for gene in genes], dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: Ints  # cells x positions, highest rank first, padded on the right
+    kept: Bools  # passed quality control, and has a token
+    vocabulary: Vocabulary
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.count_nonzero(self.ids, axis=1)
+
+
+def occurrences(ids: Ints, cells: Ints, *, vocabulary_size: int) -> Ints:
+    """In how many of these cells each token occurs."""
+    counts = np.zeros(vocabulary_size, dtype=np.int64)
+    for start in range(0, len(cells), CELLS_PER_BLOCK):
+        block = ids[cells[start : start + CELLS_PER_BLOCK]]
+        counts += np.bincount(block.ravel(), minlength=vocabulary_size)
+    counts[:FIRST_GENE] = 0
+    return counts
+
+
+def shared_tokens(
+    ids: Ints, groups: Iterable[Ints], *, vocabulary_size: int, min_occurrences: int = 1
+) -> Ints:
+    """The tokens that occur in every group of cells."""
+    counts = [occurrences(ids, cells, vocabulary_size=vocabulary_size) for cells in groups]
+    return np.flatnonzero(np.min(counts, axis=0) >= min_occurrences)
+
+
+def trimmed(ids: Ints) -> Ints:
+    """Without the columns that hold only padding."""
+    return ids[:, : max(1, np.count_nonzero(ids.any(axis=0)))]

@@ -1,0 +1,142 @@
+"""The training loop. Each step is seeded by its number, so a resumed run needs no random state."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import BertForMaskedLM
+
+from embryome.arrays import Ints
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import has_bfloat16, to_device
+from embryome.atlas.loss import compiled_loss, eager_loss
+from embryome.atlas.masking import Split, mask_tokens
+from embryome.atlas.model import Architecture, inform, new_model
+from embryome.atlas.quality import token_losses
+from embryome.atlas.tokens import Tokens, trimmed
+
+START, ORDER, STEP = range(3)  # random streams
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    warmup: float = 0.06
+    weight_decay: float = 0.01
+    clip_norm: float = 1.0
+    mask_share: float = 0.15
+    start: str = "informed"
+    start_rank: int = 32
+    mixed_precision: bool = True
+    compile: bool = True
+
+
+class Epoch(NamedTuple):
+    epoch: int
+    training_loss: float
+    validation_loss: float
+    cells_per_second: float
+
+
+def starting_model(
+    architecture: Architecture, recipe: Recipe, tokens: Tokens, cells: Ints, *, seed: int
+) -> BertForMaskedLM:
+    """The model that training on these cells starts from."""
+    size, max_tokens = tokens.vocabulary.size, tokens.ids.shape[1]
+    model = new_model(architecture, vocabulary_size=size, max_tokens=max_tokens, seed=seed)
+    if recipe.start == "informed":
+        rng = np.random.default_rng([seed, START])
+        inform(model, tokens.ids, cells, rank=recipe.start_rank, rng=rng)
+    return model
+
+
+class Trainer:
+    def __init__(
+        self, model: BertForMaskedLM, ids: Ints, split: Split, recipe: Recipe, *, seed: int
+    ) -> None:
+        self.model, self.ids, self.split, self.recipe, self.seed = model, ids, split, recipe, seed
+        mixed = recipe.mixed_precision and has_bfloat16(model.device)
+        self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
+        self.has_static_shapes = recipe.compile and model.device.type == "cuda"
+        self.loss = partial(compiled_loss() if self.has_static_shapes else eager_loss, self.encoder)
+        self.parameters = list(model.parameters())
+        groups = [
+            {"params": [p for p in self.parameters if p.ndim > 1]},
+            {"params": [p for p in self.parameters if p.ndim == 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+        self.batch_size = min(recipe.batch_size, len(split.training))
+        self.steps_per_epoch = math.ceil(len(split.training) / self.batch_size)
+        self.total_steps = recipe.epochs * self.steps_per_epoch
+        self.step = 0
+        self.history: list[Epoch] = []
+        self.loss_sum = torch.zeros((), device=model.device)
+
+    def learning_rate(self) -> float:
+        warmup_steps = math.ceil(self.recipe.warmup * self.total_steps)
+        if self.step < warmup_steps:
+            return self.recipe.learning_rate * (self.step + 1) / warmup_steps
+        steps_left = self.total_steps - self.step
+        return self.recipe.learning_rate * steps_left / (self.total_steps - warmup_steps)
+
+    def learn_from(self, cells: Ints) -> None:
+        rng = np.random.default_rng([self.seed, STEP, self.step])
+        torch.manual_seed(int(rng.integers(2**63)))
+        ids = self.ids[cells] if self.has_static_shapes else trimmed(self.ids[cells])
+        size, device = self.encoder.vocabulary_size, self.encoder.device
+        masked = mask_tokens(ids, share=self.recipe.mask_share, vocabulary_size=size, rng=rng)
+        targets = to_device(masked.positions, device), to_device(masked.labels, device)
+        loss = self.loss(*self.encoder.inputs(masked.ids), *targets)
+        self.loss_sum += loss.detach()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.learning_rate()
+        self.optimizer.step()
+        self.optimizer.zero_grad(set_to_none=True)
+        self.step += 1
+
+    def steps(self) -> Iterator[Epoch | None]:
+        """Trains to the end, and yields after each step: an `Epoch` if the step ended one."""
+        while self.step < self.total_steps:
+            epoch, done = divmod(self.step, self.steps_per_epoch)
+            order = np.random.default_rng([self.seed, ORDER, epoch]).permutation(
+                self.split.training
+            )
+            # The last batch is filled up from the first, so that every batch has one shape.
+            *batches, last = np.resize(order, (self.steps_per_epoch, self.batch_size))[done:]
+            started = time.perf_counter()
+            for cells in batches:
+                self.learn_from(cells)
+                yield None
+            self.learn_from(last)
+            training_loss = self.loss_sum.item() / self.steps_per_epoch
+            speed = (len(batches) + 1) * self.batch_size / (time.perf_counter() - started)
+            self.loss_sum.zero_()
+            judge = Encoder.of(self.model, mixed_precision=self.encoder.mixed_precision)
+            validation_loss = float(token_losses(judge, self.split.questions).mean())
+            self.history.append(Epoch(epoch + 1, training_loss, validation_loss, speed))
+            yield self.history[-1]
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "model": self.model.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "step": self.step,
+            "loss_sum": self.loss_sum,
+            "history": [tuple(epoch) for epoch in self.history],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.model.load_state_dict(state["model"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.step = state["step"]
+        self.loss_sum.copy_(state["loss_sum"])
+        self.history = [Epoch(*epoch) for epoch in state["history"]]

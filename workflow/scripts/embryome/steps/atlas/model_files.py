@@ -1,0 +1,29 @@
+"""Loads `model/` for inference, on the device that the config asks for."""
+
+import json
+
+import torch
+from safetensors.torch import load_file
+
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import choose_device, describe, has_bfloat16
+from embryome.steps.job import Job
+
+
+def job_device(job: Job) -> torch.device:
+    device = choose_device(job.settings["device"])
+    print(f"Device: {describe(device)}")
+    return device
+
+
+def load_encoder(job: Job) -> Encoder:
+    """In float32, unless it is on a GPU and the step reads the `inference` settings."""
+    folder, device = job.input["model"], job_device(job)
+    config = json.loads((folder / "config.json").read_text())
+    allows_mixed = job.settings.get("inference", {}).get("mixed_precision", False)
+    return Encoder(
+        load_file(folder / "model.safetensors", device=device.type),
+        layers=config["num_hidden_layers"],
+        heads=config["num_attention_heads"],
+        mixed_precision=allows_mixed and device.type == "cuda" and has_bfloat16(device),
+    )
