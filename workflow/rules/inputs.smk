@@ -1,0 +1,132 @@
+rule validate_atlas:
+    input:
+        counts=source("counts"),
+        cells=source("cells"),
+    output:
+        notes="results/{dataset}/validation.tsv",
+    log:
+        "results/{dataset}/logs/validate_atlas.log",
+    benchmark:
+        "results/{dataset}/benchmarks/validate_atlas.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("inputs.validate_atlas", *READER_KEYS, "columns", "stages", "qc"),
+    shell:
+        RUN_STEP
+
+
+rule validate_lineage:
+    input:
+        counts=source("counts"),
+        cells=source("cells"),
+    output:
+        notes="results/{dataset}/validation.tsv",
+    log:
+        "results/{dataset}/logs/validate_lineage.log",
+    benchmark:
+        "results/{dataset}/benchmarks/validate_lineage.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("inputs.validate_lineage", *READER_KEYS, "columns", "sides"),
+    shell:
+        RUN_STEP
+
+
+# A failed validation loses its output, and a missing input would rerun all that follows it.
+# So the long jobs wait for this mark instead, which is never removed.
+rule mark_validated:
+    input:
+        "results/{dataset}/validation.tsv",
+    output:
+        update("results/{dataset}/logs/validated"),
+    log:
+        "results/{dataset}/logs/mark_validated.log",
+    benchmark:
+        "results/{dataset}/benchmarks/mark_validated.tsv"
+    localrule: True
+    conda:
+        env("science")
+    resources:
+        mem_mb=100,
+        runtime=1,
+    shell:
+        "touch {output:q} 2> {log:q}"
+
+
+rule atlas_counts:
+    input:
+        counts=source("counts"),
+        cells=sheet_for_counts,
+        validated=validated,
+    output:
+        counts="results/{dataset}/counts.h5ad",
+    log:
+        "results/{dataset}/logs/atlas_counts.log",
+    benchmark:
+        "results/{dataset}/benchmarks/atlas_counts.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("inputs.atlas_counts", *READER_KEYS, "columns.cell"),
+    shell:
+        RUN_STEP
+
+
+rule atlas_cells:
+    input:
+        counts=source("counts"),
+        cells=source("cells"),
+        stored=rules.atlas_counts.output.counts,
+    output:
+        cells="results/{dataset}/tables/cells.tsv",
+    log:
+        "results/{dataset}/logs/atlas_cells.log",
+    benchmark:
+        "results/{dataset}/benchmarks/atlas_cells.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("inputs.atlas_cells", "columns", "stages"),
+    shell:
+        RUN_STEP
+
+
+checkpoint lineage_counts:
+    input:
+        counts=source("counts"),
+        cells=source("cells"),
+    output:
+        embryos="results/{dataset}/tables/embryos.tsv",
+        counts="results/{dataset}/counts.h5ad",
+    log:
+        "results/{dataset}/logs/lineage_counts.log",
+    benchmark:
+        "results/{dataset}/benchmarks/lineage_counts.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("inputs.lineage_counts", *READER_KEYS, "columns", "sides"),
+    shell:
+        RUN_STEP

@@ -1,0 +1,21 @@
+rule qc:
+    input:
+        counts=rules.atlas_counts.output.counts,
+    output:
+        cells="results/{dataset}/qc/cells.tsv",
+        genes="results/{dataset}/qc/genes.tsv",
+        steps="results/{dataset}/tables/qc_steps.tsv",
+    log:
+        "results/{dataset}/logs/qc.log",
+    benchmark:
+        "results/{dataset}/benchmarks/qc.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **step("atlas.qc", "qc"),
+    shell:
+        RUN_STEP

@@ -1,4 +1,102 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: An atlas's files, and its quality control.
 properties:
-  counts: {type: string}
-  columns: {type: object}
-  stages: {type: object}
+  counts:
+    description: Raw counts, as a path or URL of an h5ad, a 10x folder or h5, or a CSV or TSV table.
+    type: [string, "null"]
+  cells:
+    description: A sheet with a row per cell and the `columns`. An h5ad that has them in `obs` needs none.
+    type: [string, "null"]
+  layer:
+    description: Where an h5ad holds its raw counts, which is `X`, `raw` or a layer's name.
+    type: string
+    default: X
+  gene_names:
+    description: The column of `var` with the gene names that the gene sets use. Without it, the index.
+    type: [string, "null"]
+  spike_ins:
+    description: Genes whose names start with this regular expression are left out of the counts.
+    type: [string, "null"]
+    default: ERCC[-_.]\d{5}
+  round_counts:
+    description: Rounds a quantifier's estimated counts. Without it, fractions are refused as normalised data.
+    type: boolean
+    default: false
+  cells_in:
+    description: Where a table of counts has its cells. `auto` looks for the sheet's names.
+    enum: [auto, rows, columns]
+    default: auto
+  only_listed_cells:
+    description: Leaves out the cells that the sheet does not list. Without it, they are an error.
+    type: boolean
+    default: false
+  columns:
+    type: object
+    properties:
+      cell:
+        description: The sheet's column of cell names.
+        type: string
+        default: cell
+      time:
+        description: The column of time points.
+        type: string
+        default: time
+      embryo:
+        description: The column that names each cell's embryo or replicate.
+        type: string
+        default: embryo
+      domain:
+        description: The column of anatomical domains. Without it, the analyses by domain are left out.
+        type: [string, "null"]
+      cell_type:
+        description: The column of cell types. Without it, the analyses by cell type are left out.
+        type: [string, "null"]
+  stages:
+    description: Each stage's list of time points. Times that are only names, such as `shield`, go in the order of time.
+    type: object
+    propertyNames:
+      description: A stage's name may hold letters, digits, spaces, `_`, `.`, `+` and `-`.
+      pattern: ^\w[\w .+-]*$
+    additionalProperties:
+      description: A stage is a list of time points, such as [10hpf, 12hpf].
+      type: array
+      items: {type: [string, number]}
+      minItems: 1
+    default: {}
+  gene_sets:
+    description: A GMT file of gene sets. Without it, there is no enrichment analysis.
+    type: [string, "null"]
+  transcription_factors:
+    description: A file with one transcription factor on each line. Without it, their perturbation is left out.
+    type: [string, "null"]
+  qc:
+    type: object
+    properties:
+      min_genes:
+        description: A cell needs this many detected genes (the paper's value).
+        type: integer
+        minimum: 1
+        default: 100
+      min_cells:
+        description: A gene must be detected in this many of the kept cells (the paper's value).
+        type: integer
+        minimum: 1
+        default: 3
+      mitochondrial:
+        description: A flag in `var`, a regular expression for the start of names, or a list. Without it, the flag `mt` or else names that start with `mt-`.
+        type: [string, array, "null"]
+        items: {type: string}
+      max_mitochondrial_percent:
+        description: A cell's largest share of mitochondrial counts. Without it, 15 if there are such genes. The paper gives no value.
+        type: [number, "null"]
+        exclusiveMinimum: 0
+        maximum: 100
+      noncoding:
+        description: The non-coding genes, given like `mitochondrial`. Without it, the flag `nc`.
+        type: [string, array, "null"]
+        items: {type: string}
+      max_noncoding_percent:
+        description: A cell's largest share of non-coding counts. Without it, 15 if there are such genes. The paper gives no value.
+        type: [number, "null"]
+        exclusiveMinimum: 0
+        maximum: 100

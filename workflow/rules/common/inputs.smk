@@ -1,0 +1,53 @@
+"""What the other rules need to know about a dataset's counts and cells."""
+
+import csv
+
+READER_KEYS = ("layer", "gene_names", "spike_ins", "round_counts", "cells_in", "only_listed_cells")
+
+
+def sort_stages():
+    """Tools that write YAML may sort its keys, which would put `late` before `middle`."""
+    in_order = runpy.run_path(str(package_file("inputs/times.py")))["stages_in_order"]
+    for settings in DATASETS.values():
+        if settings["kind"] == "atlas":
+            settings["stages"] = in_order(settings["stages"])
+
+
+sort_stages()
+
+
+def read_rows(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def validated(wildcards):
+    """An input that holds a job back until the inputs are checked, but never reruns it."""
+    return ancient(f"results/{wildcards.dataset}/logs/validated")
+
+
+def sheet_for_counts(wildcards):
+    """The sheet, only where it shapes the counts: editing a label must not retrain the model."""
+    sheet = source_path(wildcards.dataset, "cells")
+    if not sheet or DATASETS[wildcards.dataset]["only_listed_cells"]:
+        return sheet
+    is_hdf5 = source_path(wildcards.dataset, "counts").endswith((".h5ad", ".h5"))
+    return [] if is_hdf5 else ancient(sheet)
+
+
+def lineage_stages(dataset):
+    """The stages that have cells, from first to last."""
+    embryos = checkpoints.lineage_counts.get(dataset=dataset).output.embryos
+    return sorted({int(row["stage"]) for row in read_rows(embryos)})
+
+
+@default_targets("atlas")
+def atlas_input_targets(dataset):
+    yield f"results/{dataset}/validation.tsv"
+    yield f"results/{dataset}/tables/cells.tsv"
+
+
+@default_targets("lineage")
+def lineage_input_targets(dataset):
+    yield f"results/{dataset}/validation.tsv"
+    yield f"results/{dataset}/counts.h5ad"

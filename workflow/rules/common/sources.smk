@@ -26,3 +26,8 @@ def has_source(dataset, key):
 def source(key):
     """An input function for the file behind a config key, or for nothing if it has none."""
     return lambda wildcards: source_path(wildcards.dataset, key)
+
+
+def gene_set_libraries(dataset):
+    """The path of each of an atlas's GMT files, by name."""
+    return {"gene_sets": source_path(dataset, "gene_sets")} if has_source(dataset, "gene_sets") else {}

@@ -1,0 +1,68 @@
+"""Joins a sheet of cells to the counts. Both kinds of dataset do so alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from embryome.errors import InputError
+from embryome.inputs.h5ad import is_h5ad, read_part
+from embryome.inputs.messages import some, suggest
+from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.times import label
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A column of an h5ad as a sheet would hold it, with "" for a missing value."""
+    codes, values = pd.factorize(column)
+    # NumPy prints a single-precision 8.1 as 8.1, where Python would give 8.100000381469727.
+    plain = [float(str(v)) if values.dtype.kind == "f" else v for v in values.to_numpy()]
+    labels = pd.Index([*map(label, plain), ""], dtype=object)
+    return pd.Series(labels[codes], index=column.index)
+
+
+def read_obs(path: Path, *, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+    """Columns of an h5ad's own cell table as text, indexed by cell."""
+    if not is_h5ad(path):
+        raise InputError(f"{path} says nothing about its cells. Set `cells` to a sheet that does.")
+    obs = read_part(path, "obs")
+    for name in required:
+        if name not in obs:
+            raise InputError(
+                f"{path} has no column {name!r} in obs. {suggest(name, obs.columns)} "
+                "Name the right one under `columns`."
+            )
+    columns = {name: as_text(obs[name]) for name in [*required, *optional] if name in obs}
+    return pd.DataFrame({name: c.to_numpy() for name, c in columns.items()}, index=obs.index)
+
+
+def read_cell_sheet(
+    path: Path, *, cell: str, required: Sequence[str] = (), optional: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A sheet with one row per cell, indexed by cell."""
+    sheet = read_sheet(path, required=[cell, *required], optional=optional)
+    require_filled(sheet, path, [cell])
+    if len(repeats := sheet[sheet[cell].duplicated()]):
+        raise InputError(
+            f"{path}, line {repeats.index[0]}: duplicate cells: {some(repeats[cell])}. "
+            "Give each cell one row, and a name of its own."
+        )
+    return sheet.set_axis(pd.Index(sheet[cell].to_numpy(), dtype=object))
+
+
+def in_order_of(cells: pd.Index, sheet: pd.DataFrame, path: Path) -> pd.DataFrame:
+    if len(missing := cells[~cells.isin(sheet.index)]):
+        raise InputError(
+            f"{len(missing):,} of the {len(cells):,} cells in the counts are missing from {path}: "
+            f"{some(missing)}. The sheet's names look like {some(sheet.index, limit=2)}. "
+            "Add them, or set `only_listed_cells: true` to leave them out."
+        )
+    return sheet.loc[cells]
+
+
+def require_known(cells: pd.DataFrame, role: str, path: Path, *, column: str) -> None:
+    if len(blank := cells.index[cells[role] == ""]):
+        raise InputError(
+            f"{path}: column {column!r} is missing for {len(blank):,} cells: {some(blank)}. "
+            f"Give every cell its {role}, or remove those cells."
+        )
