@@ -1,0 +1,53 @@
+"""Which model an atlas uses, and whether it may be used."""
+
+TRAINED = datasets_where(lambda s: s["kind"] == "atlas" and not s["pretrained"])
+PRETRAINED = datasets_where(lambda s: s["kind"] == "atlas" and s["pretrained"])
+
+
+def atlas_stages(dataset):
+    return list(DATASETS[dataset]["stages"] or {})
+
+
+def pretrained_model(wildcards):
+    folder = DATASETS[wildcards.dataset]["pretrained"]
+    if not folder:
+        return []
+    # Snakemake clears an output before it runs the job, and would take the model with it.
+    if Path(folder).resolve().is_relative_to(Path("results", wildcards.dataset).resolve()):
+        raise WorkflowError(
+            f"Config: datasets.{wildcards.dataset}.pretrained lies in that dataset's own results. "
+            "Give the new cells another dataset name, or move the model."
+        )
+    return str(Path(folder))
+
+
+def best_trial(wildcards):
+    is_used = DATASETS[wildcards.dataset]["search"]["use_best"]
+    return f"results/{wildcards.dataset}/search/best.json" if is_used else []
+
+
+def training_curve(wildcards):
+    is_trained = not DATASETS[wildcards.dataset]["pretrained"]
+    return f"results/{wildcards.dataset}/tables/training_curve.tsv" if is_trained else []
+
+
+def model_passed(dataset):
+    verdict = checkpoints.judge_model.get(dataset=dataset).output.verdict
+    return json.loads(Path(verdict).read_text())["passed"]
+
+
+def gate(wildcards):
+    """An input that only a model that passed can give. Judging it again reruns no analysis."""
+    return ancient(f"results/{wildcards.dataset}/gate/accepted")
+
+
+def figure_if_refused(wildcards):
+    """The run is about to stop, so first draw what shows why."""
+    figure = f"results/{wildcards.dataset}/figures/training.png"
+    return [] if model_passed(wildcards.dataset) else figure
+
+
+@default_targets("atlas")
+def model_targets(dataset):
+    yield f"results/{dataset}/figures/training.png"
+    yield f"results/{dataset}/cell_embeddings.h5ad"

@@ -31,6 +31,7 @@ class Recipe:
     warmup: float = 0.06
     weight_decay: float = 0.01
     clip_norm: float = 1.0
+    held_out: float = 0.1
     mask_share: float = 0.15
     start: str = "informed"
     start_rank: int = 32

@@ -1,0 +1,32 @@
+"""The cells of each stage, and the genes that the stages share."""
+
+import numpy as np
+
+from embryome.arrays import Ints
+from embryome.atlas.tokens import Tokens, shared_tokens
+from embryome.errors import InputError
+from embryome.steps.job import Job
+
+
+def cells_and_panel(job: Job, tokens: Tokens, stages: np.ndarray) -> tuple[dict[str, Ints], Ints]:
+    """`stages` names every cell's stage. Only cells that passed quality control count."""
+    cells = {
+        name: np.flatnonzero(tokens.kept & (stages == name)) for name in job.settings["stages"]
+    }
+    if empty := [name for name, members in cells.items() if not len(members)]:
+        raise InputError(
+            f"stages: no cell of {', '.join(map(repr, empty))} passed quality control. Remove "
+            "the stage, or merge it with another."
+        )
+    panel = shared_tokens(
+        tokens.ids,
+        cells.values(),
+        vocabulary_size=tokens.vocabulary.size,
+        min_occurrences=job.settings["attention"]["min_occurrences"],
+    )
+    if len(panel) < 2:
+        raise InputError(
+            f"stages: only {len(panel)} gene(s) have tokens in every stage. Merge stages, raise "
+            "`tokens.max_tokens` or lower `attention.min_occurrences`."
+        )
+    return cells, panel

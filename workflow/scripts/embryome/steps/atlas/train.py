@@ -1,0 +1,76 @@
+"""Trains the model, from its last checkpoint if an earlier run was killed."""
+
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from tqdm import tqdm
+
+from embryome.atlas.model import Architecture
+from embryome.atlas.training import Epoch, Recipe, Trainer, starting_model
+from embryome.steps.atlas.held_out import configured_split
+from embryome.steps.atlas.model_files import job_device
+from embryome.steps.atlas.plain_tables import write_rows
+from embryome.steps.atlas.resume import resume_file, save_atomically
+from embryome.steps.atlas.token_files import read_tokens, write_encoding
+from embryome.steps.job import Job
+
+SECONDS_BETWEEN_CHECKPOINTS = 120
+
+
+def train_to_end(trainer: Trainer, checkpoint: Path, job: Job) -> None:
+    if checkpoint.exists():
+        trainer.restore(torch.load(checkpoint, map_location="cpu"))
+        job.tell(f"Training resumes at step {trainer.step} of {trainer.total_steps}.")
+    steps = tqdm(
+        trainer.steps(),
+        desc=f"[{job.wildcards['dataset']}] Training",
+        initial=trainer.step,
+        total=trainer.total_steps,
+        unit="step",
+        file=job.console,
+        leave=False,
+        disable=None,  # no bar unless the console is a terminal
+    )
+    saved = time.monotonic()
+    for epoch in steps:
+        if epoch or time.monotonic() - saved > SECONDS_BETWEEN_CHECKPOINTS:
+            save_atomically(trainer.state(), checkpoint)
+            saved = time.monotonic()
+        if epoch:
+            steps.clear()
+            job.tell(
+                f"Epoch {epoch.epoch} of {trainer.recipe.epochs}: loss {epoch.training_loss:.3f}, "
+                f"held out {epoch.validation_loss:.3f}, {epoch.cells_per_second:,.0f} cells/s"
+            )
+
+
+def run(job: Job) -> None:
+    device, settings, folder = job_device(job), dict(job.settings), job.output["model"]
+    if best := job.input.get("best"):
+        for section, values in json.loads(best.read_text()).items():
+            settings[section] = settings[section] | values
+    architecture, recipe = Architecture(**settings["model"]), Recipe(**settings["training"])
+    tokens, seed = read_tokens(job.input["tokens"]), settings["seed"]
+    split = configured_split(tokens, np.flatnonzero(tokens.kept), settings)
+    model = starting_model(architecture, recipe, tokens, split.training, seed=seed).to(device)
+    trainer = Trainer(model, tokens.ids, split, recipe, seed=seed)
+    job.tell(
+        f"Training {model.num_parameters():,} parameters on "
+        f"{len(split.training):,} cells, on {device.type}, in "
+        f"{'mixed precision' if trainer.encoder.mixed_precision else 'float32'}."
+    )
+    checkpoint = resume_file(folder.parent, "train", tokens, settings, job.code)
+    train_to_end(trainer, checkpoint, job)
+
+    transformers.logging.disable_progress_bar()
+    model.save_pretrained(folder)
+    write_encoding(folder, tokens.vocabulary, max_tokens=tokens.ids.shape[1])
+    (folder / "training.json").write_text(json.dumps(settings, indent=2) + "\n")
+    # Speed stays in the log, so that the table is the same on every run.
+    write_rows(job.output["curve"], Epoch._fields[:3], (epoch[:3] for epoch in trainer.history))
+    for leftover in checkpoint.parent.glob("train-*"):
+        leftover.unlink()
