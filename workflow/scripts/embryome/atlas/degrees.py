@@ -1,0 +1,112 @@
+"""A power law for the tail of a degree distribution, where the tail can bear one."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import powerlaw
+from scipy.special import log_ndtr, zeta
+
+from embryome.arrays import Floats, Ints
+
+MIN_DISTINCT_DEGREES = 4
+# The library's own limit is 3, which it returns in place of any steeper exponent.
+MAX_EXPONENT = 12.0
+# The library takes 1 - (1 - zeta), which keeps too few digits of a smaller zeta.
+MIN_NORMALISER = 1e-11
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class PowerLawFit:
+    """`likelihood_ratio` is standardised, and positive when the power law beats a lognormal."""
+
+    verdict: str
+    alpha: float = np.nan
+    alpha_error: float = np.nan
+    xmin: float = np.nan
+    tail_genes: float = np.nan
+    tail_decades: float = np.nan
+    likelihood_ratio: float = np.nan
+    likelihood_ratio_p: float = np.nan
+    lognormal_mu: float = np.nan
+    lognormal_sigma: float = np.nan
+
+
+def exponent_error(alpha: float, *, xmin: float, n: float) -> float:
+    """From the Fisher information of the discrete law. The usual (α - 1)/√n is too small for it."""
+    step = 1e-2
+    below, at, above = np.log(zeta(alpha + step * np.array([-1, 0, 1]), xmin))
+    return float(step / np.sqrt(n * (below - 2 * at + above)))
+
+
+def fit_power_law(degrees: Ints, *, min_tail: int = 50) -> PowerLawFit:
+    """Discrete maximum likelihood, above the degree that gives the least KS distance."""
+    degrees = degrees[degrees > 0]
+    values, counts = np.unique(degrees, return_counts=True)
+    starts = min((counts[::-1].cumsum() >= min_tail).sum(), len(values) - MIN_DISTINCT_DEGREES + 1)
+    if starts < 1:
+        return PowerLawFit(
+            f"no fit: fewer than {min_tail} genes or {MIN_DISTINCT_DEGREES} degrees in the tail"
+        )
+
+    # The library warns about each trial fit that fails. The one that it picks is checked below.
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        fit = powerlaw.Fit(
+            degrees,
+            discrete=True,
+            estimate_discrete=False,
+            # It leaves out the end of a range, and the last degree before that end.
+            xmin=values[0] if starts == 1 else (values[0], values[starts + 1]),
+            parameter_ranges={"alpha": [1, MAX_EXPONENT]},
+            verbose=0,
+        )
+        alpha = float(fit.power_law.alpha)
+        if fit.power_law.noise_flag or not zeta(alpha, fit.xmin) > MIN_NORMALISER:
+            return PowerLawFit("no fit: the tail falls too steeply for a power law")
+        ratio, p = fit.distribution_compare("power_law", "lognormal", normalized_ratio=True)
+
+    decades = float(np.log10(values[-1] / fit.xmin))
+    if p < SIGNIFICANCE and ratio < 0:
+        verdict = "a lognormal fits better"
+    elif decades < 1:
+        verdict = "the tail spans under one decade"
+    elif p < SIGNIFICANCE:
+        verdict = "a power law fits better"
+    else:
+        verdict = "a lognormal fits as well"
+    return PowerLawFit(
+        verdict,
+        alpha=alpha,
+        alpha_error=exponent_error(alpha, xmin=fit.xmin, n=fit.n),
+        xmin=fit.xmin,
+        tail_genes=fit.n,
+        tail_decades=decades,
+        likelihood_ratio=float(ratio),
+        likelihood_ratio_p=float(p),
+        lognormal_mu=float(fit.lognormal.mu),
+        lognormal_sigma=float(fit.lognormal.sigma),
+    )
+
+
+def degree_distribution(degrees: Ints, fit: PowerLawFit) -> pd.DataFrame:
+    """The share of genes with at least each degree: observed, and by both fits to the tail."""
+    values, counts = np.unique(degrees, return_counts=True)
+    tail = np.where(values >= fit.xmin, values, np.nan)
+    tail_share = fit.tail_genes / len(degrees)
+
+    def log_survival(degree: Floats | float) -> Floats:
+        standard = (np.log(degree - 0.5) - fit.lognormal_mu) / fit.lognormal_sigma
+        return log_ndtr(-standard)
+
+    return pd.DataFrame(
+        {
+            "in_degree": values,
+            "genes": counts,
+            "share_at_least": counts[::-1].cumsum()[::-1] / len(degrees),
+            "power_law": tail_share * zeta(fit.alpha, tail) / zeta(fit.alpha, fit.xmin),
+            "lognormal": tail_share * np.exp(log_survival(tail) - log_survival(fit.xmin)),
+        }
+    )

@@ -1,0 +1,53 @@
+"""Gene set enrichment analysis (GSEA) of genes ranked by a score."""
+
+from collections.abc import Mapping
+
+import gseapy
+import numpy as np
+import pandas as pd
+
+from embryome.arrays import Ints
+
+COLUMNS = ["term", "size", "es", "nes", "p", "fdr", "leading_genes"]
+
+
+def rank_enrichment(
+    scores: pd.Series,
+    sets: Mapping[str, Ints],
+    *,
+    permutations: int,
+    threads: int = 1,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """Tests sets of positions in `scores`, whose index names the genes. Highest NES first.
+
+    The scores are centred, because values that all lie near 1 would cancel GSEA's weighting.
+    """
+    if not sets or scores.nunique() < 2:
+        return pd.DataFrame(columns=COLUMNS)
+    # gseapy guesses at the case and format of names, so it is given plain ones.
+    aliases = np.array([f"G{position}" for position in range(len(scores))])
+    terms = {f"T{number}": term for number, term in enumerate(sets)}
+    found = gseapy.prerank(
+        pd.Series((scores - scores.median()).to_numpy(), index=aliases),
+        {alias: aliases[sets[term]].tolist() for alias, term in terms.items()},
+        method="multilevel",
+        permutation_num=permutations,
+        min_size=1,
+        max_size=len(scores),
+        threads=threads,
+        seed=int(rng.integers(2**31)),
+        outdir=None,
+        no_plot=True,
+    ).res2d
+
+    gene_of = dict(zip(aliases, scores.index, strict=True))
+    table = found[["ES", "NES", "NOM p-val", "FDR q-val"]].astype(float)
+    table.columns = ["es", "nes", "p", "fdr"]
+    table["term"] = found["Term"].map(terms)
+    table["size"] = [len(sets[term]) for term in table["term"]]
+    table["leading_genes"] = [
+        ";".join(gene_of[alias] for alias in leading.split(";") if alias)
+        for leading in found["Lead_genes"]
+    ]
+    return table[COLUMNS].sort_values(["nes", "term"], ascending=[False, True], ignore_index=True)

@@ -1,0 +1,43 @@
+"""A UMAP of cell embeddings: igraph's, which needs no compiling, on exact cosine neighbours."""
+
+import igraph as ig
+import numpy as np
+
+from embryome.arrays import Floats, Ints
+from embryome.atlas.igraph_seed import seeded_igraph
+
+BLOCK_ENTRIES = 4_000_000
+START_RADIUS = 10  # as in the reference implementation
+
+
+def nearest_neighbours(units: Floats, k: int) -> tuple[Ints, Floats]:
+    """Each unit vector's k nearest others, and their cosine distances."""
+    neighbours, distances = np.empty((len(units), k), int), np.empty((len(units), k))
+    for rows in np.array_split(np.arange(len(units)), 1 + len(units) ** 2 // BLOCK_ENTRIES):
+        distance = 1 - units[rows] @ units.T
+        distance[np.arange(len(rows)), rows] = np.inf
+        neighbours[rows] = np.sort(np.argpartition(distance, k - 1, axis=1)[:, :k], axis=1)
+        distances[rows] = np.take_along_axis(distance, neighbours[rows], axis=1)
+    return neighbours, distances.clip(min=0)
+
+
+def umap(
+    embeddings: Floats, *, neighbours: int, min_dist: float, epochs: int, rng: np.random.Generator
+) -> Floats:
+    """Two coordinates for each cell. Embeddings share a large mean, which is removed first."""
+    units = embeddings - embeddings.mean(axis=0, dtype=np.float64)
+    units /= np.linalg.norm(units, axis=1, keepdims=True).clip(min=1e-12)
+    k = min(neighbours, len(units)) - 1
+    nearest, distances = nearest_neighbours(units, k)
+    edges = np.column_stack([np.repeat(np.arange(len(units)), k), nearest.ravel()])
+
+    axes = np.linalg.eigh(units.T @ units).eigenvectors[:, [-1, -2]]
+    start = units @ (axes * np.copysign(1, axes.sum(axis=0)))
+    start *= START_RADIUS / np.abs(start).max().clip(min=1e-12)
+    # The layout magnifies the last digits, which depend on the number of threads.
+    start, distances = start.round(4), distances.round(6)
+    with seeded_igraph(rng):
+        layout = ig.Graph(n=len(units), edges=edges.tolist(), directed=True).layout_umap(
+            dist=distances.ravel().tolist(), seed=start.tolist(), min_dist=min_dist, epochs=epochs
+        )
+    return np.array(layout.coords)

@@ -1,0 +1,90 @@
+"""The topology of a gene network: its modules, their coupling, and its clustering."""
+
+from dataclasses import dataclass
+
+import igraph as ig
+import numpy as np
+import pandas as pd
+
+from embryome.arrays import Floats, Ints
+from embryome.atlas.igraph_seed import seeded_igraph
+
+ALGORITHMS = ("louvain", "leiden")
+
+
+@dataclass(frozen=True)
+class Modules:
+    """One value for each random start, and the membership that had the highest modularity."""
+
+    modularity: Floats
+    cross_module_weight: Floats
+    n_modules: Ints
+    best: Ints
+
+
+def build_graph(edges: pd.DataFrame, genes: list[str]) -> ig.Graph:
+    """A directed graph from a table of `source`, `target` and `weight`."""
+    index = pd.Index(genes)
+    ends = np.column_stack([index.get_indexer(edges[end]) for end in ("source", "target")])
+    return ig.Graph(
+        n=len(genes),
+        edges=ends.tolist(),
+        directed=True,
+        vertex_attrs={"name": genes},
+        edge_attrs={"weight": edges["weight"].tolist()},
+    )
+
+
+def undirected(graph: ig.Graph) -> ig.Graph:
+    """Two genes that point at each other share one edge, with the sum of the weights."""
+    return graph.as_undirected(mode="collapse", combine_edges={"weight": "sum"})
+
+
+def number_by_size(membership: Ints) -> Ints:
+    """Module 1 is the largest."""
+    order = np.argsort(-np.bincount(membership), kind="stable")
+    return np.argsort(order)[membership] + 1
+
+
+def find_modules(
+    graph: ig.Graph, *, algorithm: str, starts: int, rng: np.random.Generator
+) -> Modules:
+    """Maximises weighted modularity, with directions dropped, from several random starts."""
+    graph = undirected(graph)
+    weights = np.array(graph.es["weight"])
+    first, second = np.array(graph.get_edgelist()).T
+    search = {
+        "louvain": lambda: graph.community_multilevel(weights="weight"),
+        "leiden": lambda: graph.community_leiden("modularity", weights="weight"),
+    }[algorithm]
+    with seeded_igraph(rng):
+        found = np.array([search().membership for _ in range(starts)])
+
+    modularity = np.array([graph.modularity(row.tolist(), weights="weight") for row in found])
+    crosses = found[:, first] != found[:, second]
+    return Modules(
+        modularity=modularity,
+        cross_module_weight=(crosses * weights).sum(axis=1) / weights.sum(),
+        n_modules=found.max(axis=1) + 1,
+        best=number_by_size(found[modularity.argmax()]),
+    )
+
+
+def clustering_coefficient(graph: ig.Graph) -> float:
+    """The mean over genes of the share of their neighbours' pairs that are linked, unweighted."""
+    return float(undirected(graph).transitivity_avglocal_undirected(mode="zero"))
+
+
+def describe_genes(graph: ig.Graph, *, hubs: int) -> pd.DataFrame:
+    """Degrees and weights of each gene. Hubs have the highest in-degree, then the most weight."""
+    genes = pd.DataFrame(
+        {
+            "gene": graph.vs["name"],
+            "in_degree": graph.indegree(),
+            "out_degree": graph.outdegree(),
+            "received": graph.strength(mode="in", weights="weight"),
+            "sent": graph.strength(mode="out", weights="weight"),
+        }
+    )
+    leaders = genes[genes["in_degree"] > 0].nlargest(hubs, ["in_degree", "received"])
+    return genes.assign(hub=genes.index.isin(leaders.index))

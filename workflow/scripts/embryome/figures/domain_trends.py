@@ -1,0 +1,74 @@
+"""Figure 2 of an atlas: the trend of gene similarity in each domain."""
+
+import itertools
+import string
+import textwrap
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from embryome.figures.atlas_text import p_text
+from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
+from embryome.figures.time_axis import label_time_axis, time_labels
+
+COLUMNS = 4
+COLOURS = {"rising": PALETTE[5], "falling": PALETTE[0]}
+
+
+def draw_domain(axes: Axes, trend: pd.Series, points: pd.DataFrame, line: pd.DataFrame) -> None:
+    colour = COLOURS.get(trend["verdict"], GREY)
+    axes.scatter(points["time_order"], points["median"], s=9, color="black", linewidths=0, zorder=3)
+    lines = [trend["verdict"]]
+    if len(line):
+        axes.plot(line["time_order"], line["fitted"], color=colour)
+        # A bootstrap of few points has wild ends, which must not flatten the data.
+        low, high = axes.get_ylim()
+        margin = (high - low) / 2
+        band = line[["low", "high"]].clip(low - margin, high + margin)
+        axes.fill_between(
+            line["time_order"], line["low"], line["high"], color=colour, alpha=0.2, lw=0
+        )
+        if margin > 0:
+            axes.set_ylim(min(low, band["low"].min()), max(high, band["high"].max()))
+        lines.append(f"R² = {trend['r_squared']:.2f}")
+        if pd.notna(trend["fdr"]):
+            lines[-1] += f", {p_text(trend['fdr'], 'FDR')}"
+    axes.annotate(
+        "\n".join(lines),
+        (0.5, 1),
+        xycoords="axes fraction",
+        xytext=(0, 2),
+        textcoords="offset points",
+        ha="center",
+        va="bottom",
+        color=colour,
+    )
+
+
+def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) -> Figure:
+    if trends.empty:
+        figure = new_figure(height=1.5)
+        note(figure.subplots(), "No cell that passed QC has a domain.")
+        return figure
+
+    times = time_labels(summary)
+    points = summary[summary["level"] == "domain"].dropna(subset="median")
+    columns = min(COLUMNS, len(trends))
+    rows = -(-len(trends) // columns)
+    figure = new_figure(height=2.05 * rows, width=max(2.4, 1.775 * columns))
+    panels = [figure.add_subplot(rows, columns, index + 1) for index in range(len(trends))]
+    for index, (axes, (_, trend)) in enumerate(zip(panels, trends.iterrows(), strict=True)):
+        domain = trend["domain"]
+        axes.set_title(textwrap.fill(domain.replace("_", " "), 24), pad=22)
+        if trend["time_points"] == 0:
+            note(axes, "Too few genes pass the similarity filters.", width=22)
+            continue
+        draw_domain(axes, trend, points[points["name"] == domain], lines[lines["domain"] == domain])
+        label_time_axis(axes, times)
+        axes.tick_params("x", labelsize="small")
+        if index % columns == 0:
+            axes.set_ylabel("Median gene similarity")
+    letters = string.ascii_uppercase
+    label_panels(panels, [*letters, *map("".join, itertools.product(letters, repeat=2))])
+    return figure

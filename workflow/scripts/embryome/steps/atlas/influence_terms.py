@@ -1,0 +1,23 @@
+"""The terms that are enriched among each stage's senders and receivers of attention."""
+
+import pandas as pd
+
+from embryome.atlas.gene_sets import match_sets, of_testable_size, over_representation
+from embryome.steps.atlas.libraries import read_libraries
+from embryome.steps.job import Job
+from embryome.tables import read_table, write_table
+
+
+def run(job: Job) -> None:
+    genes = read_table(job.input["influence"])
+    tables = []
+    for name, library in read_libraries(job).items():
+        for stage, network in genes.groupby("stage", sort=False):
+            names = network["gene"].tolist()
+            sets = match_sets(library, names)
+            sets = of_testable_size(sets, n_genes=len(names), **job.settings["enrichment"])
+            for role in ("sender", "receiver"):
+                table = over_representation((network["role"] == role).to_numpy(), sets, genes=names)
+                keys = {"library": name, "stage": stage, "role": role}
+                tables.append(table.assign(**keys)[[*keys, *table]])
+    write_table(pd.concat([table for table in tables if len(table)] or tables), job.output["terms"])
