@@ -1,0 +1,105 @@
+"""Finds one stage's cell types, and tabulates the tree that led to them."""
+
+from typing import Any
+
+import anndata
+import numpy as np
+import pandas as pd
+
+from embryome.errors import InputError
+from embryome.lineage.cell_types import Node, TypingSettings, find_cell_types
+from embryome.lineage.consensus import Resampling
+from embryome.steps.job import Job
+from embryome.tables import write_table
+
+TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome"]
+TEST_COLUMNS = ["p_value", "level", "null", "draws", "pac"]
+GENE_COLUMNS = ["node", "gene", "votes", "importance"]
+SCATTER_COLUMNS = ["node", "cell", "child", "gene", "expression", "error"]
+
+
+def node_names(root: Node) -> dict[int, str]:
+    """By `id`: the types are C1, C2, ... and the splits N1, N2, ..."""
+    splits = [node for node in root.walk() if node.children]
+    return {
+        id(node): f"{letter}{number}"
+        for letter, nodes in (("N", splits), ("C", root.types))
+        for number, node in enumerate(nodes, start=1)
+    }
+
+
+def outcome(node: Node) -> str:
+    if node.children:
+        return "split"
+    if node.evidence:
+        return "no evidence of a split"
+    return "one blastomere" if node.blastomeres == 1 else "too few embryos to test"
+
+
+def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
+    parents = {id(child): names[id(node)] for node in root.walk() for child in node.children}
+    rows = []
+    for node in root.walk():
+        name, test = names[id(node)], node.evidence
+        row: list[Any] = [name, parents.get(id(node)), None if node.children else name]
+        row += [node.blastomeres, len(node.cells), outcome(node)]
+        row += [test.p_value, test.level, test.null, test.draws] if test else [None] * 4
+        rows.append([*row, node.split.pac if node.split else None])
+    return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
+
+
+def split_tables(
+    root: Node, names: dict[int, str], data: anndata.AnnData
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each split's elected genes, and every cell's posterior for the leading two."""
+    genes, points = [], []
+    mean, error = data.X, data.layers["error"]
+    for node in root.walk():
+        if (split := node.split) is None:
+            continue
+        name = names[id(node)]
+        elected = zip(data.var_names[split.genes], split.votes, split.importance, strict=True)
+        genes += [(name, *gene) for gene in elected]
+        points += [
+            (name, data.obs_names[c], names[id(child)], data.var_names[g], mean[c, g], error[c, g])
+            for g in split.genes[:2]
+            for child in node.children
+            for c in np.sort(child.cells)
+        ]
+    return pd.DataFrame(genes, columns=GENE_COLUMNS), pd.DataFrame(points, columns=SCATTER_COLUMNS)
+
+
+def run(job: Job) -> None:
+    stage, copies = int(job.wildcards["stage"]), job.settings["copies"]
+    places = stage * job.settings["sides"] // 2
+    if places % copies:
+        raise InputError(f"stage {stage} is odd, so it cannot be mirrored. Set `symmetric: false`.")
+    data = anndata.read_h5ad(job.input["expression"])
+    data = data[:, data.var["in_every_embryo"].to_numpy()].copy()
+    embryos = data.obs["embryo"].to_numpy(str)
+    settings = dict(job.settings["cell_types"])
+    resampling = Resampling(**settings.pop("resampling"))
+    root = find_cell_types(
+        data.X,
+        data.layers["error"],
+        pd.factorize(embryos)[0],
+        places=places,
+        copies=copies,
+        settings=TypingSettings(**settings, resampling=resampling),
+        rng=job.rng(),
+    )
+
+    names, confidence = node_names(root), np.empty(len(embryos))
+    for leaf in root.types:
+        confidence[leaf.cells] = leaf.confidence
+    cell_types = np.array([names[id(leaf)] for leaf in root.types])[root.labels]
+    cells = {"cell": data.obs_names, "embryo": embryos, "cell_type": cell_types}
+    write_table(pd.DataFrame(cells | {"confidence": confidence}), job.output["cell_types"])
+    tree = tree_table(root, names)
+    tree.insert(0, "stage", stage)
+    write_table(tree, job.output["tree"])
+    genes, points = split_tables(root, names, data)
+    write_table(genes, job.output["genes"])
+    write_table(points, job.output["points"])
+    found = f"{len(root.types)} cell types" if root.children else f"one cell type ({outcome(root)})"
+    job.tell(f"Stage {stage}: {found} in {len(embryos)} cells of {len(set(embryos))} embryos.")
