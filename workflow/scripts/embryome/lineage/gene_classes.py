@@ -49,7 +49,7 @@ def between_type_f(expression: Floats, labels: Ints) -> Floats:
 
 
 def adjusted_p_values(expression: Floats, labels: Ints) -> Floats:
-    """Each gene's least Wilcoxon p over pairs of types, by Benjamini-Hochberg over all the tests."""
+    """Each gene's least Wilcoxon p over pairs of types, by Benjamini-Hochberg over all tests."""
     groups = [expression[labels == label] for label in np.unique(labels)]
     if len(groups) < 2:
         return np.ones(expression.shape[1])

@@ -1,4 +1,4 @@
-"""Places cell types on blastomeres by markers and sizes, and leaves open what those do not settle."""
+"""Places cell types on blastomeres by markers and sizes, and leaves open what they cannot tell."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ class Placement:
 
 
 def find_gene(names: Sequence[str], genes: Sequence[str]) -> int | None:
-    """The first of a marker's names that is a gene. Case and a prefix such as `KH2012:` may differ."""
+    """The first of these names that is a gene. Case and a prefix such as `KH2012:` may differ."""
     plain = [gene.rpartition(":")[2].casefold() for gene in genes]
     for name in filter(None, names):
         if name in genes:
