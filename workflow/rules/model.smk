@@ -41,7 +41,7 @@ rule search:
     resources:
         **needs(memory_gb=8, minutes=480, gpu=True),
     params:
-        **step("atlas.search", "search.trials", "search.epochs", "search.cells", "search.space", "model", "training", "seed", "device"),
+        **step("atlas.search", *SEARCH_KEYS, "seed", "device"),
     shell:
         RUN_STEP
 

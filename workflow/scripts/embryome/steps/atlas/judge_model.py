@@ -17,7 +17,8 @@ ADVICE = {
 
 def run(job: Job) -> None:
     table = read_columns(job.input["quality"])
-    quality = dict(zip(table["metric"], map(float, table["value"]), strict=True))
+    values = (float(value or "nan") for value in table["value"])
+    quality = dict(zip(table["metric"], values, strict=True))
     min_gain = job.settings["gate"]["min_gain"]
     passed = min_gain is None or beats_frequencies(quality, min_gain=min_gain)
     message = (
