@@ -18,7 +18,13 @@ rule plan_perturbations:
     resources:
         **needs(memory_gb=3),
     params:
-        **step("atlas.plan_perturbations", "perturbation", "stages", "attention.min_occurrences", "seed"),
+        **step(
+            "atlas.plan_perturbations",
+            "perturbation",
+            "stages",
+            "attention.min_occurrences",
+            "seed",
+        ),
     shell:
         RUN_STEP
 

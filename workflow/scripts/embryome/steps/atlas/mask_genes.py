@@ -17,7 +17,9 @@ def run(job: Job) -> None:
     settings, stage, rng = job.settings["mask"], job.wildcards["stage"], job.rng()
     tokens, sheet = read_tokens(job.input["tokens"]), read_columns(job.input["cells"])
     ids, vocabulary = tokens.ids, tokens.vocabulary
-    is_hit = membership(vocabulary.tokens_of(settings["genes"]), vocabulary_size=vocabulary.size)[ids]
+    is_hit = membership(vocabulary.tokens_of(settings["genes"]), vocabulary_size=vocabulary.size)[
+        ids
+    ]
     hits = is_hit.sum(axis=1)
     has_control = 2 * hits <= tokens.lengths
     cells = np.flatnonzero(tokens.kept & (sheet["stage"] == stage) & (hits > 0) & has_control)

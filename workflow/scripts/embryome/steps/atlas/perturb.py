@@ -17,5 +17,7 @@ def run(job: Job) -> None:
     cells = np.array([cell for cell, _ in runs], dtype=np.int64)[has_mask]
     masks = [np.array(mask) for _, mask in runs if mask]
     measured = np.full(len(runs), np.nan)
-    measured[has_mask] = impacts(load_encoder(job), read_tokens(job.input["tokens"]).ids, cells, masks)
+    measured[has_mask] = impacts(
+        load_encoder(job), read_tokens(job.input["tokens"]).ids, cells, masks
+    )
     np.save(job.output["impacts"], measured.reshape(-1, 2))

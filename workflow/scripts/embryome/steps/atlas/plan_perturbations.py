@@ -67,7 +67,9 @@ def stage_trials(
             scheme, ids, cells, panel, is_in[scheme], sizes=sizes, repeats=repeats, rng=rng
         )
     for found in plan.neighbourhoods.values():
-        yield from schemes.hub_trials(ids, plan.cells, plan.network, found, repeats=repeats, rng=rng)
+        yield from schemes.hub_trials(
+            ids, plan.cells, plan.network, found, repeats=repeats, rng=rng
+        )
 
 
 def trial_rows(
@@ -119,7 +121,9 @@ def run(job: Job) -> None:
         trials = stage_trials(ids, plan, is_in, settings, rng)
         rows += trial_rows(trials, ids, network.degrees(), stage, order)
         for m, found in neighbourhoods.items():
-            targets += [("hub", m, stage, genes[0], g) for genes in map(names, found) for g in genes]
+            targets += [
+                ("hub", m, stage, genes[0], g) for genes in map(names, found) for g in genes
+            ]
 
     table = pd.DataFrame(rows, columns=TRIAL_COLUMNS).rename(columns={"cell": "row"})
     table[["cell", "embryo"]] = sheet[["cell", "embryo"]].iloc[table["row"]].to_numpy()
