@@ -9,6 +9,7 @@ dependencies:
       - numpy==2.4.6
       - optuna==5.1.0
       - pyarrow==27.0.0
+      - safetensors==0.8.0
       - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1

@@ -1,3 +1,4 @@
+import runpy
 from pathlib import Path
 
 import jsonschema
@@ -88,3 +89,14 @@ def test_every_setting_is_described_and_its_defaults_are_valid(kind):
         for value in [node.get("default"), *node.get("presets", {}).values()]:
             if value is not None:
                 jsonschema.validate(value, node)
+
+
+def test_the_documented_settings_are_those_of_the_schemas():
+    script = runpy.run_path(str(PROJECT / "config/render_readme.py"))
+    assert script["README"].read_text() == script["rendered"](), "run config/render_readme.py"
+
+
+def test_the_template_and_the_documented_example_are_valid():
+    assert resolved((PROJECT / "config/template.yaml").read_text())[0] == ["my-atlas", "my-embryos"]
+    example = (PROJECT / "config/README.md").read_text().split("```")[1].removeprefix("yaml")
+    assert resolved(example)[1]["mine"]["training"]["epochs"] == 20
