@@ -136,7 +136,8 @@ def test_the_exported_network_holds_the_edges_modules_and_hubs(tmp_path):
     outputs = {name: str(tmp_path / name) for name in ("network", "genes", "degrees", "graphml")}
     write_table(edges, inputs["edges"])
     sizes = {"n_edges": 7140, "n_cells": 9, "n_stage_genes": 130}
-    np.savez(inputs["attention"], genes=GENES, sent=np.ones(120), received=np.ones(120), **sizes)
+    per_gene = dict.fromkeys(["sent", "received", "occurrences"], np.ones(120))
+    np.savez(inputs["attention"], genes=GENES, **per_gene, **sizes)
     settings = {"seed": 0, "topology": {"starts": 3, "min_tail": 50, "hubs": 4}}
     network_topology.run(Job("topology", Files(inputs), Files(outputs), {"stage": "01"}, settings))
 

@@ -49,7 +49,7 @@ def draw_gene_similarity(axes: Axes, summary: pd.DataFrame, times: pd.Series) ->
         medianprops={"color": "black"},
     )
     label_time_axis(axes, times)
-    axes.set_ylabel("Mean cosine between cells, per gene")
+    axes.set_ylabel("Mean cosine of a gene")
 
 
 def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
@@ -113,7 +113,7 @@ def draw_umap(axes: Axes, cells: pd.DataFrame, colours: pd.Series, keys: dict[st
     axes.set(xlabel="UMAP 1", ylabel="UMAP 2", xticks=[], yticks=[])
     axes.set_aspect("equal", adjustable="datalim")
     handles = [Line2D([], [], ls="", marker="o", color=colour) for colour in keys.values()]
-    names = [shortened(name, 30) for name in keys]
+    names = [shortened(name.replace("_", " "), 30) for name in keys]
     axes.legend(
         handles, names, loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, borderaxespad=0
     )

@@ -22,16 +22,9 @@ def draw_domain(axes: Axes, trend: pd.Series, points: pd.DataFrame, line: pd.Dat
     lines = [trend["verdict"]]
     if len(line):
         axes.plot(line["time_order"], line["fitted"], color=colour)
-        # A bootstrap of few points has wild ends, which must not flatten the data.
-        low, high = axes.get_ylim()
-        margin = (high - low) / 2
-        band = line[["low", "high"]].clip(low - margin, high + margin)
-        axes.fill_between(
-            line["time_order"], line["low"], line["high"], color=colour, alpha=0.2, lw=0
-        )
-        if margin > 0:
-            axes.set_ylim(min(low, band["low"].min()), max(high, band["high"].max()))
-        lines.append(f"R² = {trend['r_squared']:.2f}")
+        x, low, high = line["time_order"], line["low"], line["high"]
+        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+        lines.append(f"R² = {trend['r_squared']:z.2f}".replace("-", "−").replace("= nan", "undefined"))
         if pd.notna(trend["fdr"]):
             lines[-1] += f", {p_text(trend['fdr'], 'FDR')}"
     axes.annotate(
@@ -54,11 +47,14 @@ def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) ->
 
     times = time_labels(summary)
     points = summary[summary["level"] == "domain"].dropna(subset="median")
+    # One scale for all, set by the points: a bootstrap of a few has wild ends.
+    low, high = points["median"].min(), points["median"].max()
+    margin = max(0.12 * (high - low), 1e-6)
     columns = min(COLUMNS, len(trends))
     rows = -(-len(trends) // columns)
     figure = new_figure(height=2.05 * rows, width=max(2.4, 1.775 * columns))
     panels = [figure.add_subplot(rows, columns, index + 1) for index in range(len(trends))]
-    for index, (axes, (_, trend)) in enumerate(zip(panels, trends.iterrows(), strict=True)):
+    for axes, (_, trend) in zip(panels, trends.iterrows(), strict=True):
         domain = trend["domain"]
         axes.set_title(textwrap.fill(domain.replace("_", " "), 24), pad=22)
         if trend["time_points"] == 0:
@@ -66,9 +62,9 @@ def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) ->
             continue
         draw_domain(axes, trend, points[points["name"] == domain], lines[lines["domain"] == domain])
         label_time_axis(axes, times)
+        axes.set_ylim(low - margin, high + margin)
         axes.tick_params("x", labelsize="small")
-        if index % columns == 0:
-            axes.set_ylabel("Median gene similarity")
+        axes.set_ylabel("Median gene similarity")
     letters = string.ascii_uppercase
     label_panels(panels, [*letters, *map("".join, itertools.product(letters, repeat=2))])
     return figure

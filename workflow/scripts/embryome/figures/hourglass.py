@@ -59,7 +59,7 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     *measures, key = upper.subplots(2, COLUMNS).ravel()
 
     draw_partitions(measures[0], networks, "modularity", "Modularity")
-    draw_partitions(measures[1], networks, "cross_module_weight", "Share of weight across modules")
+    draw_partitions(measures[1], networks, "cross_module_weight", "Cross-module weight")
     draw_measure(measures[2], networks["clustering"], "Clustering coefficient")
     draw_measure(measures[3], networks["alpha"], "Exponent α of in-degree", networks["alpha_error"])
     draw_measure(measures[4], networks["stage_genes"], "Genes seen in the stage")

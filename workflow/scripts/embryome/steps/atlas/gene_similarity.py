@@ -43,8 +43,7 @@ def run(job: Job) -> None:
         by_group.append(pooled[~is_whole & (pooled["status"] == "kept")].drop(columns="status"))
 
     summary = pd.concat(summaries).astype({"level": str, "name": str})
-    summary = summary.sort_values(["level", "name", "time_order"])
-    summary = summary.sort_values(["level", "time_order"], ascending=[False, True], kind="stable")
+    summary = summary.sort_values(["level", "time_order", "name"], ascending=[False, True, True])
     write_table(summary, job.output["summary"])
     write_table(pd.concat(by_time), job.output["by_time"])
     write_table(pd.concat(by_group), job.output["by_group"])

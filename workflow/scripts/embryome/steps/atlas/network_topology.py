@@ -39,6 +39,7 @@ def run(job: Job) -> None:
         "clustering": clustering_coefficient(graph),
     }
     genes = describe_genes(graph, hubs=options["hubs"])
+    genes["cells"] = unpruned["occurrences"]
     genes["sent_before_pruning"] = unpruned["sent"]
     genes["received_before_pruning"] = unpruned["received"]
     for algorithm in ALGORITHMS:
