@@ -130,9 +130,10 @@ properties:
     type: object
     properties:
       mixed_precision:
-        description: On a GPU, compute embeddings and attention in bfloat16. Sums, perturbations and all CPU inference are float32.
+        description: Compute embeddings and attention in bfloat16 where the CPU or GPU has it. Sums and perturbations are always float32.
         type: boolean
         default: true
+        presets: {small: false}
   attention:
     type: object
     properties:
@@ -237,7 +238,7 @@ properties:
         type: integer
         minimum: 1
         default: 1000
-        presets: {small: 100}
+        presets: {small: 150}
       repeats:
         description: The most perturbations of one kind and size in one cell.
         type: integer
@@ -278,6 +279,11 @@ properties:
         uniqueItems: true
         minItems: 1
         default: [10, 16]
+      degree_tolerance:
+        description: A hub trial counts only if its control's mean degree is within this factor of its own.
+        type: number
+        minimum: 1
+        default: 1.25
   mask:
     type: object
     properties:

@@ -1,4 +1,4 @@
-"""Which model an atlas uses, and whether it may be used."""
+# Which model an atlas uses, and whether it may be used.
 
 TRAINED = datasets_where(lambda s: s["kind"] == "atlas" and not s["pretrained"])
 PRETRAINED = datasets_where(lambda s: s["kind"] == "atlas" and s["pretrained"])

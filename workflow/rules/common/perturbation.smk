@@ -1,4 +1,4 @@
-"""Which perturbations an atlas gets."""
+# Which perturbations an atlas gets.
 
 
 def check_focus_stages():
@@ -28,7 +28,9 @@ def per_stage(path):
 @default_targets("atlas")
 def perturbation_targets(dataset):
     if not atlas_stages(dataset):
-        yield Skipped("Perturbations (Figures 5 and S5, `mask.genes`)", "The config has no `stages`.")
+        yield Skipped(
+            "Perturbations (Figures 5 and S5, `mask.genes`)", "The config has no `stages`."
+        )
         return
     yield f"results/{dataset}/figures/fig5.png"
     yield f"results/{dataset}/figures/figS5.png"

@@ -97,10 +97,7 @@ class Encoder:
     def _attention_of_layers(self, ids: Tensor, visible: Tensor | None) -> Iterator[Tensor]:
         hidden = self._embed(ids)
         for layer in range(self.layers):
-            queries = self._project(layer, "query", hidden) / math.sqrt(self.width // self.heads)
-            scores = queries @ self._project(layer, "key", hidden).transpose(2, 3)
-            if visible is not None:
-                scores.masked_fill_(~visible[:, None, None, :], -math.inf)
+            scores = self._scores(layer, hidden, hidden, visible)
             attention = scores.softmax(dim=-1, dtype=torch.float32)
             yield attention.sum(dim=1)
             if layer < self.layers - 1:
@@ -128,14 +125,27 @@ class Encoder:
         return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
     def _block(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
-        context = F.scaled_dot_product_attention(
-            self._project(layer, "query", asking),
-            self._project(layer, "key", hidden),
-            self._project(layer, "value", hidden),
-            attn_mask=None if visible is None else visible[:, None, None, :],
-            dropout_p=self.attention_dropout,
-        )
+        values = self._project(layer, "value", hidden)
+        if self.mixed_precision and self.device.type == "cpu":
+            # In bfloat16 on a CPU, torch's fused kernel takes two to three times as long.
+            attention = self._scores(layer, asking, hidden, visible).softmax(dim=-1)
+            context = F.dropout(attention, self.attention_dropout) @ values
+        else:
+            context = F.scaled_dot_product_attention(
+                self._project(layer, "query", asking),
+                self._project(layer, "key", hidden),
+                values,
+                attn_mask=None if visible is None else visible[:, None, None, :],
+                dropout_p=self.attention_dropout,
+            )
         return self._finish_block(layer, asking, context)
+
+    def _scores(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
+        queries = self._project(layer, "query", asking) / math.sqrt(self.width // self.heads)
+        scores = queries @ self._project(layer, "key", hidden).transpose(2, 3)
+        if visible is None:
+            return scores
+        return scores.add_(torch.where(visible, 0, -math.inf).to(scores)[:, None, None, :])
 
     def _finish_block(self, layer: int, hidden: Tensor, context: Tensor) -> Tensor:
         name = f"bert.encoder.layer.{layer}"

@@ -69,8 +69,8 @@ def presence_loadings(ids: Ints, *, vocabulary_size: int, rank: int) -> torch.Te
         scores = presence @ torch.linalg.qr(loadings).Q
         scores = torch.linalg.qr(scores - scores.mean(dim=0)).Q
         loadings = transposed @ (scores - scores.mean(dim=0))
-    vectors, sizes, _ = torch.linalg.svd(loadings, full_matrices=False)
-    loadings = (vectors * sizes)[:, :rank]
+    # As a rotation, so that a token in no cell stays at exactly zero.
+    loadings = loadings @ torch.linalg.svd(loadings, full_matrices=False).Vh[:rank].T
     # A component's sign is arbitrary, and must not hang on rounding.
     return loadings * loadings.pow(3).sum(dim=0).sign()
 
@@ -89,7 +89,7 @@ def inform(
     sample = rng.permutation(cells)[:MAX_CELLS_FOR_START]
     loadings = presence_loadings(ids[sample], vocabulary_size=size, rank=min(rank, width))
     # Equal lengths, so that a rare gene says as much about its cell as a common one.
-    directions = torch.nn.functional.normalize(loadings, dim=1, eps=1e-4)
+    directions = torch.nn.functional.normalize(loadings, dim=1, eps=1e-2)
     basis = torch.linalg.qr(torch.randn(width, loadings.shape[1])).Q
     length = START_SCALE * model.config.initializer_range * width**0.5
     model.get_parameter(GENE_EMBEDDINGS).add_(length * directions @ basis.T)

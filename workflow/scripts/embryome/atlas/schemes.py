@@ -103,9 +103,14 @@ def hub_trials(
     neighbourhoods: Sequence[Ints],
     *,
     repeats: int,
+    tolerance: float,
     rng: np.random.Generator,
 ) -> Iterator[Trial]:
-    """Masks the members that a cell holds. The control has like degrees and no edge to the hub."""
+    """Masks the members that a cell holds. The control has like degrees and no edge to the hub.
+
+    A trial with no control within `tolerance` of its mean degree is left out: its excess would
+    measure degree, not structure.
+    """
     size, degrees = network.vocabulary_size, network.degrees()
     is_member = [membership(members, vocabulary_size=size) for members in neighbourhoods]
     is_apart = [
@@ -119,5 +124,7 @@ def hub_trials(
             candidates = np.flatnonzero(is_apart[hub][ids[cell]])
             if done < repeats and MIN_MEMBERS_IN_CELL <= len(masked) <= len(candidates):
                 control = matched_positions(masked, candidates, log_degrees, rng=rng)
-                yield Trial("hub", len(neighbourhoods[hub]), cell, masked, control)
-                done += 1
+                totals = degrees[ids[cell, masked]].sum(), degrees[ids[cell, control]].sum()
+                if max(totals) <= tolerance * min(totals):
+                    yield Trial("hub", len(neighbourhoods[hub]), cell, masked, control)
+                    done += 1

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from embryome.figures import stage_bars
-from embryome.figures.stage_bars import MILLIONTHS, UNIT
+from embryome.figures.stage_bars import THOUSANDTHS, UNIT
 from embryome.figures.style import label_panels, new_figure, note
 
 EMBRYO = {"marker": "o", "markersize": 2.2, "markerfacecolor": "white", "markeredgewidth": 0.4}
@@ -22,19 +22,22 @@ def draw(*, summary: pd.DataFrame, embryos: pd.DataFrame) -> Figure:
     figure, colours = new_figure(height=2.7), stage_bars.stage_colours(summary)
     hubs, embryos = summary[summary["scheme"] == "hub"], embryos[embryos["scheme"] == "hub"]
     if hubs.empty:
-        note(figure.subplots(), "No matched cell holds two genes of any hub's neighbourhood.")
+        note(
+            figure.subplots(),
+            "No matched cell holds two genes of a hub's neighbourhood and a control for them.",
+        )
         return figure
     excess, impact, masked, degree = panels = figure.subplots(1, 4, width_ratios=(2, 1, 1, 1))
 
-    stage_bars.draw_bars(excess, hubs, "excess", colours, scale=MILLIONTHS)
+    stage_bars.draw_bars(excess, hubs, "excess", colours, scale=THOUSANDTHS)
     places = stage_bars.bar_places(embryos, sorted(hubs["size"].unique()), list(colours))
     beside = places + 0.18 / len(colours)
-    dots = points(excess, beside, embryos["excess"] * MILLIONTHS, EMBRYO, "One embryo")
-    excess.set_ylabel(f"Excess disruption over control ({UNIT})")
+    dots = points(excess, beside, embryos["excess"] * THOUSANDTHS, EMBRYO, "One embryo")
+    excess.set_ylabel(f"Excess disruption over control\n({UNIT})")
 
-    places = stage_bars.draw_bars(impact, hubs, "impact", colours, scale=MILLIONTHS)
-    diamonds = points(impact, places, hubs["control_impact"] * MILLIONTHS, CONTROL, "Control")
-    impact.set_ylabel(f"Disruption ({UNIT})")
+    places = stage_bars.draw_bars(impact, hubs, "impact", colours, scale=THOUSANDTHS)
+    diamonds = points(impact, places, hubs["control_impact"] * THOUSANDTHS, CONTROL, "Control")
+    impact.set_ylabel(f"Disruption\n({UNIT})")
     stage_bars.draw_bars(masked, hubs, "n_masked", colours, scale=1)
     masked.set_ylabel("Tokens masked per trial")
     stage_bars.draw_bars(degree, hubs, "degree", colours, scale=1)
@@ -42,7 +45,7 @@ def draw(*, summary: pd.DataFrame, embryos: pd.DataFrame) -> Figure:
     degree.set_ylabel("Mean degree of masked genes")
 
     for axes in panels:
-        axes.set_xlabel("Neighbourhood size, m")
+        axes.set_xlabel("Neighbourhood, m")
     handles = [*stage_bars.stage_handles(colours), dots, diamonds]
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 7))
     label_panels(panels)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from embryome.figures import stage_bars
-from embryome.figures.stage_bars import MILLIONTHS, UNIT
+from embryome.figures.stage_bars import THOUSANDTHS, UNIT
 from embryome.figures.style import label_panels, new_figure, note
 
 NO_CELLS = "No cells could be matched between the stages."
@@ -20,7 +20,7 @@ def draw_panel(
     if rows.empty:
         note(axes, why, width=28)
     else:
-        stage_bars.draw_bars(axes, rows, measure, colours, scale=MILLIONTHS)
+        stage_bars.draw_bars(axes, rows, measure, colours, scale=THOUSANDTHS)
         axes.set(xlabel="Genes masked", ylabel=f"{LABELS[measure]}\n({UNIT})")
     axes.set_title(title)
 

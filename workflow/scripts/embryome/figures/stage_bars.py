@@ -7,8 +7,8 @@ from matplotlib.patches import Patch
 
 from embryome.figures.style import colours_for
 
-MILLIONTHS = 1e6
-UNIT = "cosine distance × 10⁻⁶"
+THOUSANDTHS = 1e3
+UNIT = "10⁻³ cosine distance"
 
 
 def stage_colours(summary: pd.DataFrame) -> dict[str, str]:
@@ -35,7 +35,6 @@ def draw_bars(
     axes.axhline(0, color="black", linewidth=0.6)
     axes.set_xticks(range(len(sizes)), map(str, sizes))
     axes.set_xlim(-0.55, len(sizes) - 0.45)
-    axes.use_sticky_edges = False
     return places
 
 

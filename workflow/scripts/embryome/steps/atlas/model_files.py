@@ -17,7 +17,7 @@ def job_device(job: Job) -> torch.device:
 
 
 def load_encoder(job: Job) -> Encoder:
-    """In float32, unless it is on a GPU and the step reads the `inference` settings."""
+    """In float32, unless the step reads the `inference` settings and they allow less."""
     folder, device = job.input["model"], job_device(job)
     config = json.loads((folder / "config.json").read_text())
     allows_mixed = job.settings.get("inference", {}).get("mixed_precision", False)
@@ -25,5 +25,5 @@ def load_encoder(job: Job) -> Encoder:
         load_file(folder / "model.safetensors", device=device.type),
         layers=config["num_hidden_layers"],
         heads=config["num_attention_heads"],
-        mixed_precision=allows_mixed and device.type == "cuda" and has_bfloat16(device),
+        mixed_precision=allows_mixed and has_bfloat16(device),
     )

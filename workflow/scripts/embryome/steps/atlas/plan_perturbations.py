@@ -66,9 +66,10 @@ def stage_trials(
         yield from schemes.targeted_trials(
             scheme, ids, cells, panel, is_in[scheme], sizes=sizes, repeats=repeats, rng=rng
         )
+    tolerance = settings["degree_tolerance"]
     for found in plan.neighbourhoods.values():
         yield from schemes.hub_trials(
-            ids, plan.cells, plan.network, found, repeats=repeats, rng=rng
+            ids, plan.cells, plan.network, found, repeats=repeats, tolerance=tolerance, rng=rng
         )
 
 

@@ -1,6 +1,7 @@
 """Trains the model, from its last checkpoint if an earlier run was killed."""
 
 import json
+import shutil
 import time
 from pathlib import Path
 
@@ -68,6 +69,8 @@ def run(job: Job) -> None:
 
     transformers.logging.disable_progress_bar()
     model.save_pretrained(folder)
+    # safetensors lets only the owner read its file, which would shut out a lab's other users.
+    shutil.copymode(folder / "config.json", folder / "model.safetensors")
     write_encoding(folder, tokens.vocabulary, max_tokens=tokens.ids.shape[1])
     (folder / "training.json").write_text(json.dumps(settings, indent=2) + "\n")
     # Speed stays in the log, so that the table is the same on every run.

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+import torch
+
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.loss import compiled_loss, eager_loss, static_loss
+from embryome.atlas.masking import IGNORED, at_mask_tokens, mask_tokens
+from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
+
+
+def masking(ids, seed=0):
+    return mask_tokens(ids, share=0.3, vocabulary_size=42, rng=np.random.default_rng(seed))
+
+
+def with_gradients(model, loss):
+    model.zero_grad()
+    loss.backward()
+    return loss.item(), torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
+
+
+def by_stock(model, masked):
+    labels = np.full(masked.ids.shape, IGNORED)
+    np.put_along_axis(labels, masked.positions, masked.labels, axis=1)
+    ids = torch.tensor(masked.ids).long()
+    return with_gradients(model, model(ids, ids != PAD, labels=torch.tensor(labels)).loss)
+
+
+def by_ours(loss, model, encoder, masked):
+    targets = torch.tensor(masked.positions), torch.tensor(masked.labels).long()
+    return with_gradients(model, loss(encoder, *encoder.inputs(masked.ids), *targets))
+
+
+@pytest.mark.parametrize("loss", [eager_loss, static_loss])
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padded):
+    masked = masking(ragged if is_padded else ragged[ragged.all(axis=1)])
+    ours = by_ours(loss, stock, Encoder.of(stock), masked)
+    torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
+
+
+@pytest.mark.parametrize("loss", [eager_loss, static_loss])
+def test_mixed_precision_differs_only_by_rounding(stock, ragged, loss):
+    masked = masking(ragged)
+    value, gradient = by_ours(loss, stock, Encoder.of(stock, mixed_precision=True), masked)
+    exact_value, exact_gradient = by_stock(stock, masked)
+    assert value == pytest.approx(exact_value, abs=0.02)
+    assert 0 < (gradient - exact_gradient).norm() < 0.05 * exact_gradient.norm()
+
+
+@pytest.mark.parametrize("stock", [2], indirect=True)
+def test_the_gpus_loss_is_one_graph_for_every_batch(stock, ragged):
+    loss, encoder = compiled_loss(backend="aot_eager", mode=None), Encoder.of(stock)
+    for stance, masked in [
+        ("default", masking(ragged[:8], seed=1)),
+        ("fail_on_recompile", masking(ragged[8:16], seed=2)),
+    ]:
+        with torch.compiler.set_stance(stance):
+            ours = by_ours(loss, stock, encoder, masked)
+        torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
+
+
+def test_masking_follows_berts_shares():
+    ids = np.tile(np.arange(2, 202), (400, 1))
+    ids[200:, 100:] = PAD
+    masked = mask_tokens(ids, share=0.15, vocabulary_size=5000, rng=np.random.default_rng(0))
+    is_used = masked.labels != IGNORED
+    assert is_used.sum(axis=1).tolist() == [30] * 200 + [15] * 200
+    shown = np.take_along_axis(masked.ids, masked.positions, axis=1)[is_used]
+    assert np.mean(shown == MASK) == pytest.approx(0.8, abs=0.015)
+    assert np.mean(shown == masked.labels[is_used]) == pytest.approx(0.1, abs=0.01)
+    assert np.sum(masked.ids != ids) == np.sum(shown != masked.labels[is_used])
+    assert np.array_equal(masked.ids == PAD, ids == PAD)
+    assert masked.labels[is_used].min() >= FIRST_GENE
+    assert np.sum(at_mask_tokens(masked).labels != IGNORED) == np.sum(masked.ids == MASK)

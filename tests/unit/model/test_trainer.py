@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.gate import beats_frequencies
+from embryome.atlas.hardware import choose_device
+from embryome.atlas.masking import split_cells
+from embryome.atlas.model import Architecture, presence_loadings
+from embryome.atlas.quality import model_quality
+from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
+from embryome.atlas.training import Recipe, Trainer, starting_model
+from embryome.errors import InputError
+from embryome.steps.atlas.resume import save_atomically
+
+SHAPE = Architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)
+RECIPE = Recipe(epochs=2, batch_size=16, learning_rate=0.01, mixed_precision=False)
+
+
+def new_trainer(tokens, recipe=RECIPE):
+    cells, size = np.arange(len(tokens.ids)), tokens.vocabulary.size
+    split = split_cells(
+        tokens.ids, cells, held_out=0.3, mask_share=0.15, vocabulary_size=size, seed=0
+    )
+    model = starting_model(SHAPE, recipe, tokens, split.training, seed=0)
+    return Trainer(model, tokens.ids, split, recipe, seed=0)
+
+
+def trained(trainer):
+    list(trainer.steps())
+    return trainer
+
+
+def quality_of(trainer, tokens):
+    rng = np.random.default_rng(0)
+    return model_quality(Encoder.of(trainer.model), tokens, trainer.split, rng=rng)
+
+
+@pytest.mark.parametrize("killed_after", [4, 9, 18])
+def test_a_resumed_run_ends_with_the_same_weights(two_types, tmp_path, killed_after):
+    killed = new_trainer(two_types)
+    for _ in zip(range(killed_after), killed.steps(), strict=False):
+        save_atomically(killed.state(), tmp_path / "state.pt")
+    resumed = new_trainer(two_types)
+    resumed.restore(torch.load(tmp_path / "state.pt"))
+    assert resumed.step == killed_after
+    whole = trained(new_trainer(two_types))
+    torch.testing.assert_close(trained(resumed).parameters, whole.parameters, rtol=0, atol=0)
+    assert [epoch[:3] for epoch in resumed.history] == [epoch[:3] for epoch in whole.history]
+
+
+def test_the_number_of_threads_changes_only_rounding(two_types):
+    before, losses = torch.get_num_threads(), []
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        losses.append(trained(new_trainer(two_types)).history[-1].validation_loss)
+    torch.set_num_threads(before)
+    assert losses[0] == pytest.approx(losses[1], abs=1e-4)
+
+
+def test_the_gate_passes_a_model_that_learned_the_types_and_not_an_untrained_one(two_types):
+    trainer = new_trainer(two_types, replace(RECIPE, epochs=12))
+    assert not beats_frequencies(quality_of(trainer, two_types), min_gain=0)
+    quality = quality_of(trained(trainer), two_types)
+    assert beats_frequencies(quality, min_gain=0)
+    assert quality["frequency_baseline_loss"] == pytest.approx(np.log(40), abs=0.05)
+    assert quality["validation_loss"] == pytest.approx(np.log(20), abs=0.15)
+    assert quality["validation_loss"] == pytest.approx(trainer.history[-1].validation_loss)
+    # The order of these cells' genes is random, so rank says nothing and a swap costs all.
+    assert quality["rank_baseline_loss"] > quality["validation_loss"] + 0.4
+    assert quality["swapped_context_loss"] > quality["validation_loss"] + 0.4
+
+
+def test_the_gate_refuses_a_model_that_diverged():
+    diverged = {"gain_over_frequencies": np.nan, "gain_standard_error": np.nan}
+    assert not beats_frequencies(diverged, min_gain=0)
+
+
+def test_the_informed_start_is_the_svd_of_gene_presence(two_types):
+    presence = np.zeros((200, 42))
+    np.put_along_axis(presence, two_types.ids, 1, axis=1)
+    _, sizes, vectors = np.linalg.svd(presence - presence.mean(axis=0), full_matrices=False)
+    torch.manual_seed(0)
+    loadings = presence_loadings(two_types.ids, vocabulary_size=42, rank=1).numpy()[:, 0]
+    np.testing.assert_allclose(np.abs(loadings), np.abs(sizes[0] * vectors[0]), atol=1e-3)
+
+
+def test_the_rank_rule_is_a_distribution_and_finds_a_planted_order():
+    rng = np.random.default_rng(0)
+    medians = rng.uniform(size=300)
+    held = [rng.permutation(300)[:60] for _ in range(200)]
+    ids = FIRST_GENE + np.array([genes[np.argsort(medians[genes])] for genes in held])
+    frequencies = gene_frequencies(ids, np.arange(200), vocabulary_size=302)
+    rule, genes = RankRule.fit(ids, frequencies, medians), np.arange(FIRST_GENE, 302)
+    for previous in (PAD, *genes[::7]):
+        assert rule.probabilities(np.full(300, previous), genes).sum() == pytest.approx(1)
+    # Each gene is held with chance p, so the gap to the next one is geometric.
+    p = 0.2
+    entropy = -(p * np.log(p) + (1 - p) * np.log(1 - p)) / p
+    loss = -np.log(rule.probabilities(ids[:, :-1], ids[:, 1:])).mean()
+    assert loss == pytest.approx(entropy, abs=0.06)
+
+
+def test_a_swap_gives_another_gene_of_nearly_the_same_median():
+    rng = np.random.default_rng(0)
+    medians, ids = rng.permutation(50).astype(float), np.tile(np.arange(52), (20, 1))
+    swapped = swap_for_matching_medians(ids, np.full(52, 0.02), medians, rng=rng)
+    assert (swapped[:, :FIRST_GENE] == [PAD, MASK]).all()
+    assert set(np.abs(medians[swapped[:, FIRST_GENE:] - FIRST_GENE] - medians).flat) == {1, 2}
+
+
+def test_cuda_without_a_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(InputError, match="finds no GPU"):
+        choose_device("cuda")
