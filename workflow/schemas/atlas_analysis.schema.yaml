@@ -178,8 +178,13 @@ properties:
     type: object
     properties:
       share:
-        description: The share of a network's genes that are called senders, and the share called receivers.
+        description: The share of the judged genes that are called senders, and the share called receivers.
         type: number
         exclusiveMinimum: 0
         maximum: 0.5
         default: 0.1
+      min_cells:
+        description: A gene must be among the tokens of this many of a stage's cells to get a role.
+        type: integer
+        minimum: 1
+        default: 10

@@ -117,17 +117,20 @@ def test_a_random_networks_degrees_are_not_called_a_power_law():
     assert fit.verdict not in ("a power law fits better", "a lognormal fits as well")
 
 
-def test_a_hub_receives_and_its_strongest_follower_sends():
+def test_a_hub_receives_and_its_strongest_common_follower_sends():
     edges = pd.DataFrame({"source": GENES[1:], "target": "NA", "weight": np.arange(1.0, 120)})
-    genes = assign_roles(describe_genes(build_graph(edges, GENES), hubs=3), share=0.01)
+    genes = describe_genes(build_graph(edges, GENES), hubs=3).assign(cells=[10] * 119 + [9])
+    genes = assign_roles(genes, share=0.01, min_cells=10)
     assert genes.loc[genes["hub"], "gene"].tolist() == ["NA"]
     named = genes[genes["role"] != "neither"]
-    assert named[["gene", "role"]].to_numpy().tolist() == [["NA", "receiver"], ["g116", "sender"]]
+    assert named["gene"].tolist() == ["NA", "g115", "g116"]
+    assert named["role"].tolist() == ["receiver", "sender", "too rare"]
 
 
 def test_ties_get_no_role():
-    genes = pd.DataFrame({"sent": [1.0] * 10, "received": [0.0] * 9 + [10]})
-    assert assign_roles(genes, share=0.2)["role"].tolist() == ["neither"] * 9 + ["receiver"]
+    genes = pd.DataFrame({"sent": [1.0] * 10, "received": [0.0] * 9 + [10], "cells": 1})
+    roles = assign_roles(genes, share=0.2, min_cells=1)["role"]
+    assert roles.tolist() == ["neither"] * 9 + ["receiver"]
 
 
 def test_the_exported_network_holds_the_edges_modules_and_hubs(tmp_path):

@@ -15,6 +15,8 @@ MIN_DISTINCT_DEGREES = 4
 MAX_EXPONENT = 12.0
 # The library takes 1 - (1 - zeta), which keeps too few digits of a smaller zeta.
 MIN_NORMALISER = 1e-11
+# A lognormal nears a power law as its μ falls, and its density then underflows.
+MIN_LOGNORMAL_MU = -50
 SIGNIFICANCE = 0.05
 
 
@@ -60,7 +62,7 @@ def fit_power_law(degrees: Ints, *, min_tail: int = 50) -> PowerLawFit:
             estimate_discrete=False,
             # It leaves out the end of a range, and the last degree before that end.
             xmin=values[0] if starts == 1 else (values[0], values[starts + 1]),
-            parameter_ranges={"alpha": [1, MAX_EXPONENT]},
+            parameter_ranges={"alpha": [1, MAX_EXPONENT], "mu": [MIN_LOGNORMAL_MU, None]},
             verbose=0,
         )
         alpha = float(fit.power_law.alpha)

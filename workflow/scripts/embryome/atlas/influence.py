@@ -3,16 +3,21 @@
 import numpy as np
 import pandas as pd
 
+TOO_RARE = "too rare"
 
-def assign_roles(genes: pd.DataFrame, *, share: float) -> pd.DataFrame:
+
+def assign_roles(genes: pd.DataFrame, *, share: float, min_cells: int) -> pd.DataFrame:
     """Adds each gene's `influence`, the weight `sent` less that `received`, and its `role`.
 
-    Up to `share` of the genes at each end get a role. Genes that tie across the cut get none, so
-    that their order in the table decides nothing.
+    A gene's edges are means over the `cells` that hold it, so the rarest genes would lead by
+    chance, and are set aside. Up to `share` of the others at each end get a role. Genes that tie
+    across the cut get none, so that their order in the table decides nothing.
     """
     influence = genes["sent"] - genes["received"]
-    limit = share * len(genes)
-    sends = (influence > 0) & (influence.rank(ascending=False, method="max") <= limit)
-    receives = (influence < 0) & (influence.rank(method="max") <= limit)
-    role = np.select([sends, receives], ["sender", "receiver"], "neither")
+    is_rare = genes["cells"] < min_cells
+    judged = influence.mask(is_rare)
+    limit = share * judged.count()
+    sends = (judged > 0) & (judged.rank(ascending=False, method="max") <= limit)
+    receives = (judged < 0) & (judged.rank(method="max") <= limit)
+    role = np.select([is_rare, sends, receives], [TOO_RARE, "sender", "receiver"], "neither")
     return genes.assign(influence=influence, role=role)

@@ -98,7 +98,8 @@ def draw_cell_similarity(
     embryos = per_embryo[per_embryo["level"] == "time"]
     x, mean, sd = pooled.index, pooled["similarity"], pooled["between_embryo_sd"]
     axes.fill_between(x, mean - sd, mean + sd, color=PALETTE[2], alpha=0.2, linewidth=0)
-    axes.scatter(embryos["time_order"], embryos["similarity"], s=4, color=GREY, linewidths=0)
+    sizes = 1 + 7 * embryos["cells"] / embryos["cells"].max()
+    axes.scatter(embryos["time_order"], embryos["similarity"], s=sizes, color=GREY, linewidths=0)
     axes.plot(x, mean, marker="o", color=PALETTE[2])
     label_time_axis(axes, times)
     axes.set_ylabel("Mean cosine between cells")
@@ -113,7 +114,7 @@ def draw_umap(axes: Axes, cells: pd.DataFrame, colours: pd.Series, keys: dict[st
     axes.set(xlabel="UMAP 1", ylabel="UMAP 2", xticks=[], yticks=[])
     axes.set_aspect("equal", adjustable="datalim")
     handles = [Line2D([], [], ls="", marker="o", color=colour) for colour in keys.values()]
-    names = [shortened(name.replace("_", " "), 30) for name in keys]
+    names = [shortened(name, 30) for name in keys]
     axes.legend(
         handles, names, loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, borderaxespad=0
     )
@@ -157,7 +158,9 @@ def draw(
 
     figure = new_figure(height=5.2)
     panels = []
-    for row, drawers in zip(figure.subfigures(2, 1), (upper, lower), strict=True):
+    for row, drawers in zip(
+        figure.subfigures(2, 1, squeeze=False)[:, 0], (upper, lower), strict=True
+    ):
         for axes, drawer in zip(
             row.subplots(1, len(drawers), squeeze=False)[0], drawers, strict=True
         ):

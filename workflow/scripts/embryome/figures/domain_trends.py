@@ -24,7 +24,9 @@ def draw_domain(axes: Axes, trend: pd.Series, points: pd.DataFrame, line: pd.Dat
         axes.plot(line["time_order"], line["fitted"], color=colour)
         x, low, high = line["time_order"], line["low"], line["high"]
         axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
-        lines.append(f"R² = {trend['r_squared']:z.2f}".replace("-", "−").replace("= nan", "undefined"))
+        lines.append(
+            f"R² = {trend['r_squared']:z.2f}".replace("-", "−").replace("= nan", "undefined")
+        )
         if pd.notna(trend["fdr"]):
             lines[-1] += f", {p_text(trend['fdr'], 'FDR')}"
     axes.annotate(
@@ -56,7 +58,7 @@ def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) ->
     panels = [figure.add_subplot(rows, columns, index + 1) for index in range(len(trends))]
     for axes, (_, trend) in zip(panels, trends.iterrows(), strict=True):
         domain = trend["domain"]
-        axes.set_title(textwrap.fill(domain.replace("_", " "), 24), pad=22)
+        axes.set_title(textwrap.fill(domain, 24), pad=22)
         if trend["time_points"] == 0:
             note(axes, "Too few genes pass the similarity filters.", width=22)
             continue

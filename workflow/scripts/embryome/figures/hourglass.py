@@ -46,7 +46,9 @@ def draw_degrees(axes: Axes, degrees: pd.DataFrame, network: pd.Series) -> None:
     axes.set_xlabel("In-degree k")
     lines = [network["stage"]]
     if pd.notna(network["alpha"]):
-        lines.append("α = {alpha:.2f}, {tail_genes:.0f} genes with k ≥ {xmin:.0f}".format(**network))
+        lines.append(
+            "α = {alpha:.2f}, {tail_genes:.0f} genes with k ≥ {xmin:.0f}".format(**network)
+        )
     axes.set_title("\n".join([*lines, textwrap.fill(network["verdict"], 32)]), fontsize="medium")
 
 
@@ -55,7 +57,7 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     degree_rows = -(-len(stages) // COLUMNS)
     heights = [3.7, 2.05 * degree_rows]
     figure = new_figure(height=sum(heights))
-    upper, lower = figure.subfigures(2, 1, height_ratios=heights)
+    upper, lower = figure.subfigures(2, 1, height_ratios=heights, squeeze=False)[:, 0]
     *measures, key = upper.subplots(2, COLUMNS).ravel()
 
     draw_partitions(measures[0], networks, "modularity", "Modularity")

@@ -35,6 +35,9 @@ def draw_leaders(axes: Axes, genes: pd.DataFrame) -> None:
     ordered = genes.sort_values("influence", ascending=False)
     senders, receivers = (ordered[ordered["role"] == role] for role in ("sender", "receiver"))
     leaders = pd.concat([senders.head(NAMED_GENES), receivers.tail(NAMED_GENES)])
+    if leaders.empty:
+        note(axes, "No gene is in enough cells and stands out.", width=22)
+        return
     draw_bars(axes, leaders["gene"], leaders["influence"], leaders["role"], 2 * NAMED_GENES)
     axes.axvline(0, color="black", linewidth=0.6)
     axes.set_xlabel("Sent − received")

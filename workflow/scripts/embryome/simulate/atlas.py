@@ -180,7 +180,7 @@ def simulate_atlas(
         genes=genes,
         gene_sets=planted_gene_sets(genes, rng=rng),
         trends=pd.DataFrame({"domain": domains, "direction": directions}),
-        level=rng.normal(mean, sd).astype(np.float32),
+        level=rng.normal(mean, sd, len(genes)).astype(np.float32),
         by_domain=effects(len(domains), CONTEXT_SD) * varies,
         by_time=smooth @ effects(2, CONTEXT_SD) * varies,
         by_embryo=effects(len(embryos), settings.batch_effect),

@@ -59,7 +59,7 @@ def assign_programs(
     for role, names in programs.items():
         size = n_modules * MODULE_SIZE if role == "module" else round(SHARES[role] * n_genes)
         indices = np.arange(size) * len(names) // size
-        rows += [(role, names[index], index) for index in indices]
+        rows += [(role, names[index], index) for index in indices.tolist()]
     rows += [("background", "", -1)] * (n_genes - len(rows))
 
     genes = pd.DataFrame(rows, columns=["role", "program", "program_index"])
