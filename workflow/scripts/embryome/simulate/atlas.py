@@ -22,6 +22,8 @@ TRENDS = {"hematopoietic_system": 1, "periderm": 1, "lateral_mesoderm": -1, "neu
 # The mean and SD of the log level of a gene whose programs are off.
 LEVELS = {"mitochondrial": (1.5, 0.3), "housekeeping": (1.5, 0.7), "background": (-1.5, 1.3)}
 PROGRAM_LEVEL = (-1.2, 0.4)
+# The levels of a larger genome spread more widely, so that a cell detects a minority of its genes.
+SMALL_GENOME, LEVEL_SPREAD = 1200, 0.7
 CELL_NOISE = 0.5
 CONTEXT_SD = 0.5
 WAVE_WIDTH = 0.7  # in time points
@@ -170,6 +172,7 @@ def simulate_atlas(
         return sd * rng.standard_normal((rows, len(genes)), dtype=np.float32)
 
     mean, sd = np.array([LEVELS.get(role, PROGRAM_LEVEL) for role in genes["role"]]).T
+    sd = np.hypot(sd, LEVEL_SPREAD * np.log(max(1, len(genes) / SMALL_GENOME)))
     angle = np.linspace(0, np.pi, len(times), dtype=np.float32)
     smooth = np.column_stack([np.cos(angle), np.sin(angle)])
     varies = ~genes["role"].isin(["housekeeping", "mitochondrial", "module"]).to_numpy()
