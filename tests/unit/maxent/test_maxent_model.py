@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from embryome.maxent.covariances import Cells, average, between, eta, measure, within
 from embryome.maxent.fit import jacobian
+from embryome.maxent.inverse import invert
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.modes import collective_modes, feature_loadings, profile_overlap
 from embryome.maxent.terms import Layout, Term, candidate_terms, name_terms
@@ -59,6 +60,16 @@ def test_the_gradient_and_jacobian_match_finite_differences(copies, seed):
     np.testing.assert_allclose(
         direction @ effects, (up.residuals - down.residuals) / 2e-6, atol=1e-6
     )
+
+
+@given(size=st.integers(1, 23), seed=SEEDS)
+def test_the_inverse_is_lapacks_and_needs_a_positive_definite_matrix(size, seed):
+    axes = np.linalg.qr(np.random.default_rng(seed).normal(size=(size, size)))[0]
+    matrix = axes * np.geomspace(1e-5, 1, size) @ axes.T
+    inverse = matrix.copy()
+    assert invert(inverse)
+    np.testing.assert_allclose(inverse, np.linalg.inv(matrix), atol=1e-4)  # of entries up to 1e5
+    assert not invert(matrix - 2e-5 * np.eye(size))
 
 
 def test_a_model_that_is_no_distribution_is_refused():

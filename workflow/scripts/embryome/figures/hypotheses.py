@@ -28,7 +28,7 @@ def draw_comparison(axes: Axes, points: pd.DataFrame, score: pd.Series) -> None:
 
 def draw(scores: pd.DataFrame, covariances: pd.DataFrame) -> Figure:
     stages = stages_in(scores)
-    figure = new_figure(height=2.65 * len(stages))
+    figure = new_figure(height=2.75 * len(stages))
     letters = itertools.cycle(string.ascii_uppercase)
     for stage, row in zip(stages, figure.subfigures(len(stages), squeeze=False)[:, 0], strict=True):
         fits = scores[scores.stage == stage].set_index("hypothesis")

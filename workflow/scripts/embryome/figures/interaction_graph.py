@@ -27,7 +27,7 @@ def side_by_side(axes: Axes, positions: pd.DataFrame) -> Floats:
     """The animal half on the left, and the vegetal half on the right."""
     places, is_animal = project(positions).copy(), in_view(positions, "animal")
     width, height = np.ptp(places, axis=0)
-    places[~is_animal, 0] += 1.3 * width
+    places[~is_animal, 0] += 1.25 * width
     for name, half in {"animal": is_animal, "vegetal": ~is_animal}.items():
         if half.any() and not half.all():
             below = places[half, 0].mean(), places[:, 1].min() - 0.09 * height
@@ -74,7 +74,6 @@ def draw_graph(
             offset = {"xytext": (0, 4), "textcoords": "offset points"}
             axes.annotate(name, tuple(at), size="xx-small", ha="center", bbox=halo, **offset)
     axes.margins(0.06)
-    axes.set_aspect("equal", adjustable="datalim")
     axes.set_axis_off()
     if key:
         look = {"ncols": 3, "handlelength": 1.5, "columnspacing": 1.0}

@@ -108,7 +108,7 @@ def draw(
     positions: pd.DataFrame,
 ) -> Figure:
     modes = shares[(shares.model == "sparse") & shares["mode"].isin(patterns["mode"])]
-    heights = [2.9, 1.8, *[1.15] * len(modes), 0.45]
+    heights = [2.7, 1.8, *[1.1] * len(modes), 0.55]
     figure = new_figure(height=sum(heights))
     top, middle, *rows, key = figure.subfigures(len(heights), height_ratios=heights)
     heading(top, summary, summary.statement.iloc[0])

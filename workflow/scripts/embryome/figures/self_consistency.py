@@ -46,13 +46,13 @@ def draw_against_rotation(axes: Axes, overlaps: pd.DataFrame, column: str, unit:
 
 
 def draw(ranks: pd.DataFrame, overlaps: pd.DataFrame) -> Figure:
-    figure = new_figure(height=2.6)
+    figure = new_figure(height=2.8)
     heading(figure, overlaps, "The sparse model, inferred again from data that it generated.")
     panels = figure.subplots(1, 3)
     draw_ranks(panels[0], ranks)
     draw_against_rotation(panels[1], overlaps, "overlap", 1)
-    panels[1].set(ylabel="Best overlap with a leading new mode", ylim=(0, 1))
+    panels[1].set(ylabel="Overlap with a new mode", ylim=(0, 1))
     draw_against_rotation(panels[2], overlaps, "share", 100)
-    panels[2].set_ylabel("Share of the new model's variance (%)")
+    panels[2].set_ylabel("Share of new variance (%)")
     label_panels(panels)
     return figure

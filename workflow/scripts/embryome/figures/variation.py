@@ -51,7 +51,7 @@ def draw_spectra(axes: Axes, spectra: pd.DataFrame, summary: pd.Series) -> None:
     axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks([], minor=True)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-    axes.set_title(f"{summary.genes:,} {summary.name} genes\n{summary.above_null} above noise")
+    axes.set_title(f"{summary.genes:,} {summary.name} genes\nPCs above noise: {summary.above_null}")
 
 
 def draw_tests(axes: Axes, tests: pd.DataFrame, nulls: pd.DataFrame, summary: pd.Series) -> None:

@@ -5,6 +5,7 @@ damped Gauss-Newton steps on the few parameters that are non-zero or about to be
 step with their signs held, which gives exact zeros.
 """
 
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from embryome.maxent.model import Model, State
 
 MOST_ENTERING = 80
 MOST_EXCHANGES = 6
+GOOD_STEP, POOR_STEP = 0.6, 0.25  # shares of the promised gain
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-4, 1e-11, 1e8
 
 
@@ -72,6 +74,48 @@ def working_set(parameters: Floats, gradient: Floats, penalties: Floats) -> tupl
     return np.flatnonzero(moving), signs[moving]
 
 
+class Neighbourhood:
+    """The objective near one state, as a quadratic in the parameters that may move."""
+
+    def __init__(self, model: Model, target: Floats, penalties: Floats, state: State) -> None:
+        self.model, self.target, self.penalties, self.state = model, target, penalties, state
+        gradient = model.gradient(state)
+        self.chosen, self.signs = working_set(state.parameters, gradient, penalties)
+        self.effects = jacobian(model, state, target, self.chosen)
+        self.slope = gradient[self.chosen] + penalties[self.chosen] * self.signs
+        self.curvature = 2 * (self.effects @ self.effects.T)
+        self.diagonal = self.curvature.diagonal().copy()
+        self.height = self.objective(state)
+
+    def objective(self, state: State) -> float:
+        return state.loss + float(self.penalties @ np.abs(state.parameters))
+
+    def follow(self, slope: Floats) -> tuple[Floats, State]:
+        parameters = self.state.parameters.copy()
+        step = signed_step(self.curvature, slope, parameters[self.chosen], self.signs)
+        parameters[self.chosen] += step
+        return step, self.model.evaluate(parameters, self.target)
+
+    def attempt(self, damping: float) -> tuple[State, float, float] | None:
+        """A state no worse than this one, what it gains, and what the quadratic promised."""
+        stiffness = np.where(self.diagonal > 0, self.diagonal, 1.0)
+        np.fill_diagonal(self.curvature, self.diagonal + damping * stiffness)
+        try:
+            step, trial = self.follow(self.slope)
+        except np.linalg.LinAlgError:
+            return None
+        change = step @ self.effects
+        promised = -float(self.slope @ step + change @ change)
+        if self.height - self.objective(trial) < GOOD_STEP * promised:
+            # The valley bends, so aim again and allow for the bend that this step met.
+            bend = trial.residuals - self.state.residuals - change
+            with contextlib.suppress(np.linalg.LinAlgError):
+                _, second = self.follow(self.slope + 2 * (self.effects @ bend))
+                trial = min(trial, second, key=self.objective)
+        gain = self.height - self.objective(trial)
+        return (trial, gain, promised) if gain >= 0 else None
+
+
 def fit(
     model: Model,
     target: Floats,
@@ -84,44 +128,20 @@ def fit(
     """Stops when two steps in a row each lower the objective by under `tolerance` of itself."""
     penalties = np.repeat([0.0, penalty], [model.n_within, model.n_terms])
     negligible = 1e-24 * np.nansum(np.square(target))
-
-    def objective(state: State) -> float:
-        return state.loss + float(penalties @ np.abs(state.parameters))
-
     state = model.evaluate(model.independent(target) if start is None else start, target)
     damping, small_steps = FIRST_DAMPING, 0
     for steps in range(1, max_steps + 1):
-        gradient = model.gradient(state)
-        chosen, signs = working_set(state.parameters, gradient, penalties)
-        effects = jacobian(model, state, target, chosen)
-        curvature = 2 * (effects @ effects.T)
-        slope = gradient[chosen] + penalty * signs
-        diagonal = curvature.diagonal().copy()
-        stiffness = np.where(diagonal > 0, diagonal, 1.0)
-
-        before = objective(state)
-        while True:
-            np.fill_diagonal(curvature, diagonal + damping * stiffness)
-            try:
-                step = signed_step(curvature, slope, state.parameters[chosen], signs)
-                moved = state.parameters.copy()
-                moved[chosen] += step
-                trial = model.evaluate(moved, target)
-                if (gain := before - objective(trial)) >= 0:
-                    break
-            except np.linalg.LinAlgError:
-                pass  # too long a step
+        here = Neighbourhood(model, target, penalties, state)
+        while (result := here.attempt(damping)) is None:
             damping *= 8
             if damping > MOST_DAMPING:  # not even the shortest step goes downhill
                 return Fit(state.parameters, state.loss, steps, converged=True)
-
-        expected = -(slope @ step + np.square(step @ effects).sum())
-        if gain > 0.6 * expected:
+        state, gain, promised = result
+        if gain > GOOD_STEP * promised:
             damping = max(damping / 6, LEAST_DAMPING)
-        elif gain < 0.25 * expected:
+        elif gain < POOR_STEP * promised:
             damping *= 3
-        state = trial
-        small_steps = small_steps + 1 if gain <= tolerance * before + negligible else 0
+        small_steps = small_steps + 1 if gain <= tolerance * here.height + negligible else 0
         if small_steps == 2:
             return Fit(state.parameters, state.loss, steps, converged=True)
     return Fit(state.parameters, state.loss, max_steps, converged=False)

@@ -11,10 +11,10 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
 from embryome.arrays import Floats, Ints
 from embryome.maxent.covariances import Cells, within
+from embryome.maxent.inverse import invert
 from embryome.maxent.terms import DIRECTED, WITHIN, Layout, Term, adjacency, family_terms
 
 # A within-cell variance is raised to this share of the mean one before it is inverted.
@@ -136,12 +136,8 @@ class Model:
     def inverses(self, parameters: Floats) -> Floats:
         """Of each half. Raises `LinAlgError` unless J is positive definite."""
         halves = self.halves(parameters)
-        for half in halves:
-            factor, failed = lapack.dpotrf(half.T, lower=True, overwrite_a=True)
-            if failed:
-                raise np.linalg.LinAlgError("J is not positive definite")
-            root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-            half[:] = root.T @ root
+        if not all(map(invert, halves)):
+            raise np.linalg.LinAlgError("J is not positive definite")
         return halves
 
     def covariances(self, parameters: Floats) -> Floats:
@@ -157,4 +153,9 @@ class Model:
     def gradient(self, state: State) -> Floats:
         """Of the loss, with respect to every parameter."""
         pull = (self._readout_t @ state.residuals).reshape(self._shape)
-        return -4 * (self.design @ (state.inverses @ pull @ state.inverses).ravel())
+        pulled, cells = np.empty_like(pull), (self.layout.n_cells, self.layout.n_pcs)
+        np.matmul(pull[0], state.inverses[0], out=pulled[0])
+        if self.layout.copies == 2:  # only each cell's own block of this half is ever read out
+            own = np.einsum("pipj->pij", pull[1].reshape(*cells, *cells))
+            np.matmul(own, state.inverses[1].reshape(*cells, -1), out=pulled[1].reshape(*cells, -1))
+        return -4 * (self.design @ (state.inverses @ pulled).ravel())

@@ -16,9 +16,12 @@ MOST_HALVINGS = 30
 
 
 def penalty_path(
-    model: Model, target: Floats, penalties: Floats, *, tolerance: float = 1e-4
+    model: Model, target: Floats, penalties: Floats, *, tolerance: float = 1e-3
 ) -> Iterator[Fit]:
-    """A fit for each of the falling penalties, each started from the one before."""
+    """A fit for each of the falling penalties, each started from the one before.
+
+    The tolerance is loose because the objective differs a hundred times more between draws.
+    """
     start = None
     for penalty in penalties:
         result = fit(model, target, penalty=penalty, start=start, tolerance=tolerance)
@@ -61,7 +64,7 @@ class Explanation:
 
 
 def explain(model: Model, target: Floats, *, start: Floats | None = None) -> Explanation:
-    result = fit(model, target, start=start, tolerance=1e-7)
+    result = fit(model, target, start=start, tolerance=1e-6)
     predicted = model.covariances(result.parameters)
     scores = eta(target, predicted), eta(between(target), between(predicted))
     return Explanation(model, result, predicted, *scores)

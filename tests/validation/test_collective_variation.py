@@ -1,0 +1,163 @@
+"""Whether the tests for collective variation hold their level, and the search finds the truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from embryome.lineage import residuals, shuffles
+from embryome.lineage.components import most_components, principal_components
+from embryome.lineage.resampling import Expression, covariance_draw
+from embryome.lineage.sanity import normalize
+from embryome.maxent.covariances import Cells, average, measure
+from embryome.maxent.model import Model
+from embryome.maxent.modes import collective_modes
+from embryome.maxent.ranking import rank
+from embryome.maxent.selection import explain, grow, penalty_grid, penalty_path
+from embryome.maxent.terms import candidate_terms
+from embryome.maxent.twins import find_twins
+from embryome.simulate import ascidian
+from embryome.simulate.embryos import Design, draw_genome, simulate_stage
+from embryome.simulate.interactions import precision
+from planted_models import (
+    DETECTABLE_TERMS,
+    DETECTABLE_VARIANCES,
+    SHAPES,
+    ascidian_layout,
+    independent_embryos,
+    named_term,
+    sample_embryos,
+)
+
+SEEDS, REPLICATES = 200, 59
+DRAWS, SEARCHES = 20, 3
+LAYOUT = ascidian_layout(32, 5)
+TERMS = [named_term(32, *term[:3]) for term in DETECTABLE_TERMS]
+PRECISION = precision(DETECTABLE_TERMS, SHAPES[32], np.array(DETECTABLE_VARIANCES))
+MODE_VARIANCES, MODES = np.linalg.eigh(np.linalg.inv(PRECISION))
+FIRST_MODE = MODES[:, -1].reshape(32, 5)
+REMOVALS = {
+    "zygotic": (residuals.remove_types_and_time, residuals.remove_types_and_time),
+    "maternal": (residuals.remove_embryos, residuals.remove_embryos_and_types),
+}
+DESIGNS = {
+    "32_cells": {"sizes": (8, 8, 4, 4, 2, 2, 2, 2), "embryos": 14},
+    "16_cells_uneven_noise": {"noise_spread": 0.25},
+    "4_half_embryos": {"sizes": (2, 2, 2, 1, 1), "embryos": 4},
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_false_collective_signal(design, record):
+    rows = []
+    for rng in np.random.default_rng(5).spawn(SEEDS):
+        *classes, cells = independent_embryos(rng, **DESIGNS[design])
+        for values, (genes, (plain, strict)) in zip(classes, REMOVALS.items(), strict=True):
+            removal = plain(values, cells)
+            n_pcs = np.clip(most_components(removal.leverage, cells, values.shape[1]), 1, 3)
+            pcs = principal_components(removal.residuals, n_pcs)
+            results = {
+                "shuffled": shuffles.shuffle_tests(values, cells, plain, pcs, shuffles=19, rng=rng),
+                "calibrated": shuffles.calibrated_tests(
+                    values, cells, strict, pcs, replicates=REPLICATES, rng=rng
+                ),
+            }
+            for reference, tests in results.items():
+                rows += [(reference, genes, name, test.p <= 0.05) for name, test in tests.items()]
+    table = pd.DataFrame(rows, columns=["reference", "genes", "test", "rejects"])
+    rates = table.groupby(["reference", "genes", "test"]).rejects.mean()
+    for (reference, genes, test), rate in rates.items():
+        record(f"{reference}, {genes}, {test}", rate, "<= 0.1" * (reference == "calibrated"))
+    assert rates["calibrated"].max() <= 0.1
+
+
+def test_the_planted_model_is_detectable(record):
+    rng, model = np.random.default_rng(0), Model.with_terms(LAYOUT, TERMS)
+    fits = [
+        explain(model, measure(*sample_embryos(LAYOUT, PRECISION, 100, rng))) for _ in range(100)
+    ]
+    values = np.array([result.fit.parameters[model.n_within :] for result in fits])
+    variances = np.array(DETECTABLE_VARIANCES)
+    true = [
+        -i.strength / np.sqrt(variances[list(t.pcs)].prod())
+        for i, t in zip(DETECTABLE_TERMS, TERMS, strict=True)
+    ]
+    z = np.abs(true) / values.std(axis=0, ddof=1)
+    by_pc = np.linalg.inv(PRECISION).diagonal().reshape(32, 5).mean(axis=0)
+    record("least z at 100 embryos", z.min().round(2), ">= 4")
+    record("PC variances", by_pc.round(1).tolist(), "distinct")
+    record("first mode over second", (MODE_VARIANCES[-1] / MODE_VARIANCES[-2]).round(2), ">= 2")
+    assert z.min() >= 4
+    assert (by_pc[:-1] / by_pc[1:]).min() > 1.1
+    assert MODE_VARIANCES[-1] >= 2 * MODE_VARIANCES[-2]
+
+
+def search(draws, terms):
+    """The workflow's search with its default settings: the terms' ranks, and the first mode."""
+    candidates, target = candidate_terms(LAYOUT), average(draws)
+    model = Model.with_terms(LAYOUT, candidates)
+    penalties, twins = (
+        penalty_grid(model, target, count=10, most_terms=120),
+        find_twins(model, target),
+    )
+    paths = [
+        [f.parameters[model.n_within :] for f in penalty_path(model, d, penalties)] for d in draws
+    ]
+    ranking = rank(np.array([twins.totals(np.array(path)) for path in paths]))
+    ranks = ranking.ranks[twins.groups[[candidates.index(term) for term in terms]]]
+    chosen = grow(model, target, twins.ties()[ranking.order[:40]], enough=0.9)[-1]
+    found = int((ranks <= min(20, len(ranking.order))).sum())
+    return found, collective_modes(chosen.model, chosen.fit.parameters).patterns[0]
+
+
+@pytest.mark.parametrize("n_embryos", [100, 14])
+def test_recovery_in_the_planted_basis(n_embryos, record):
+    found, overlaps = [], []
+    for rng in np.random.default_rng(11).spawn(SEARCHES):
+        scores, cells = sample_embryos(LAYOUT, PRECISION, n_embryos, rng)
+        resamples = scores.reshape(n_embryos, -1)[rng.integers(n_embryos, size=(DRAWS, n_embryos))]
+        count, mode = search(np.array([measure(r.reshape(-1, 5), cells) for r in resamples]), TERMS)
+        found.append(count)
+        overlaps.append(round(float(abs((mode * FIRST_MODE).sum())), 3))
+    is_enough = n_embryos == 100
+    record("of 12 terms, in the top 20 groups", found, ">= 10" * is_enough)
+    record("overlap of the first mode", overlaps, ">= 0.9" * is_enough)
+    assert min(found) >= (10 if is_enough else 2)  # chance is 0.45
+    assert min(overlaps) >= 0.9 or not is_enough
+
+
+@pytest.mark.parametrize("n_embryos", [100, 14])
+def test_recovery_from_raw_counts(n_embryos, record):
+    """Through Sanity, the removal and PCA, with the true cell types and zygotic genes given."""
+    design = Design({32: n_embryos}, 500, 240, 300, 3, 0.03, 0.25, 1, 0.5, 1, 1.5, [32])
+    names = ["+".join(cells) for cells in ascidian.types_of(ascidian.CELL_TYPES[32])]
+    found, overlaps, alignments = [], [], []
+    for rng in np.random.default_rng(12).spawn(SEARCHES):
+        genome = draw_genome(design, rng)
+        planted = {"terms": DETECTABLE_TERMS, "variances": DETECTABLE_VARIANCES}
+        stage = simulate_stage(32, design, genome, SHAPES[32], rng=rng, **planted)
+        genes = genome.zygotic[: round(ascidian.ZYGOTIC_SHARE[32] * design.zygotic_genes)]
+        others = np.delete(stage.counts, genes, axis=1).sum(axis=1)  # only their total matters
+        posterior = normalize(np.column_stack([stage.counts[:, genes], others]))
+        types = stage.cells.cell_type.map(names.index).to_numpy()
+        cells = Cells(types, pd.factorize(stage.cells.embryo)[0], len(names))
+        mean, error = posterior.mean[:, :-1], posterior.error[:, :-1]
+        pcs = principal_components(residuals.remove_types_and_time(mean, cells).residuals, 5)
+        expression = Expression(mean, error, cells, pcs)
+
+        cosines = np.abs(stage.loadings[:, genes] @ pcs.T)
+        _, nearest = linear_sum_assignment(cosines, maximize=True)
+        terms = [
+            named_term(32, term.family, term.cells, nearest[np.subtract(term.programmes, 1)] + 1)
+            for term in DETECTABLE_TERMS
+        ]
+        draws = np.array([covariance_draw(expression, rng=rng) for _ in range(DRAWS)])
+        count, mode = search(draws, terms)
+        found.append(count)
+        overlap = (mode @ pcs * (FIRST_MODE @ stage.loadings[:, genes])).sum()
+        overlaps.append(round(float(abs(overlap)), 3))
+        alignments.append(round(float(cosines[range(5), nearest].min()), 2))
+    record("of 12 terms, in the top 20 groups", found)
+    record("overlap of the first mode, over genes", overlaps)
+    record("least cosine of a planted programme with its PC", alignments)
+    assert min(found) >= 2  # chance is 0.45
