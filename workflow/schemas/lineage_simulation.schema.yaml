@@ -57,7 +57,7 @@ properties:
         description: The SD that an embryo's staging time gives a zygotic gene's log expression.
         type: number
         minimum: 0
-        default: 0.2
+        default: 0.5
       coupling:
         description: Scales the interactions between cells. At 0 there are none.
         type: number

@@ -13,12 +13,20 @@ import jsonschema
 Tree = dict[str, Any]
 
 SECTIONS = {
-    "atlas": ("atlas_input", "atlas_model", "atlas_analysis", "atlas_simulation"),
+    "atlas": (
+        "atlas_input",
+        "atlas_model",
+        "atlas_analysis",
+        "atlas_controls",
+        "atlas_bridge",
+        "atlas_simulation",
+    ),
     "lineage": (
         "lineage_input",
         "lineage_geometry",
         "lineage_types",
         "lineage_modes",
+        "lineage_power",
         "lineage_simulation",
     ),
 }
