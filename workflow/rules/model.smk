@@ -37,7 +37,7 @@ rule search:
         dataset=TRAINED,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=480, gpu=True),
     params:
@@ -61,7 +61,7 @@ rule train:
         dataset=TRAINED,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
@@ -106,7 +106,7 @@ rule model_quality:
         dataset=ATLASES,
     conda:
         env("torch")
-    threads: 4
+    threads: model_threads
     resources:
         **needs(memory_gb=4, gpu=True),
     params:
@@ -195,7 +195,7 @@ rule embed_cells:
         dataset=ATLASES,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=4, minutes=30, gpu=True),
     params:
@@ -242,7 +242,7 @@ rule attention:
         dataset=ATLASES,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=6, minutes=60, gpu=True),
     params:

@@ -45,7 +45,7 @@ rule perturb:
         dataset=ATLASES,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=4, minutes=60, gpu=True),
     params:
@@ -161,7 +161,7 @@ rule mask_genes:
         dataset=ATLASES,
     conda:
         env("torch")
-    threads: 8
+    threads: model_threads
     resources:
         **needs(memory_gb=4, minutes=30, gpu=True),
     params:

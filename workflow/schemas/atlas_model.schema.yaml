@@ -4,6 +4,12 @@ properties:
   pretrained:
     description: A trained `model/` folder to use in place of training. Its vocabulary, medians and length then make the tokens.
     type: [string, "null"]
+  model_threads:
+    description: The most CPU threads for each job that runs the model. A small model gains little from more than one.
+    type: integer
+    minimum: 1
+    default: 8
+    presets: {small: 1}
   tokens:
     type: object
     properties:
@@ -112,7 +118,7 @@ properties:
         minimum: 1
         default: 32
       mixed_precision:
-        description: Train in bfloat16 where the CPU or GPU has it.
+        description: Train in bfloat16 where the CPU or GPU has it. Its rounding makes the weights differ a little between machines and thread counts.
         type: boolean
         default: true
       compile:

@@ -12,6 +12,10 @@ def atlas_stages(dataset):
     return list(DATASETS[dataset]["stages"] or {})
 
 
+def model_threads(wildcards):
+    return DATASETS[wildcards.dataset]["model_threads"]
+
+
 def pretrained_model(wildcards):
     folder = DATASETS[wildcards.dataset]["pretrained"]
     if not folder:

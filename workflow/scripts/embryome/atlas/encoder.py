@@ -4,7 +4,7 @@ It needs torch alone, which spares each inference job the import of transformers
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -86,23 +86,21 @@ class Encoder:
         with self.precision():
             return F.linear(predictors, self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS])
 
+    @torch.no_grad()
     def mean_attention(self, ids: Tensor, visible: Tensor | None) -> Tensor:
-        """Cells x queries x keys, over all heads and layers."""
+        """Cells x queries x keys, over all heads and layers, in float32."""
+        total = torch.zeros(*ids.shape, ids.shape[1], device=ids.device)
         with self.precision():
-            total, *others = self._attention_of_layers(ids, visible)
-        for other in others:
-            total += other
+            hidden = self._embed(ids)
+            for layer in range(self.layers):
+                scores = self._scores(layer, hidden, hidden, visible)
+                attention = torch.softmax(scores, dim=-1, out=scores)
+                for head in attention.unbind(dim=1):
+                    total += head
+                if layer < self.layers - 1:
+                    context = attention @ self._project(layer, "value", hidden)
+                    hidden = self._finish_block(layer, hidden, context)
         return total.div_(self.layers * self.heads)
-
-    def _attention_of_layers(self, ids: Tensor, visible: Tensor | None) -> Iterator[Tensor]:
-        hidden = self._embed(ids)
-        for layer in range(self.layers):
-            scores = self._scores(layer, hidden, hidden, visible)
-            attention = scores.softmax(dim=-1, dtype=torch.float32)
-            yield attention.sum(dim=1)
-            if layer < self.layers - 1:
-                context = attention @ self._project(layer, "value", hidden)
-                hidden = self._finish_block(layer, hidden, context)
 
     def _linear(self, name: str, hidden: Tensor) -> Tensor:
         return F.linear(hidden, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])

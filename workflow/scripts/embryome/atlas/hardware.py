@@ -37,4 +37,5 @@ def to_device(array: np.ndarray, device: torch.device) -> Tensor:
 
 def cells_per_batch(device: torch.device, *, max_tokens: int) -> int:
     """For inference: enough to fill a GPU, or few enough to stay in a CPU's cache."""
-    return max(1, (65536 if device.type == "cuda" else 2048) // max_tokens)
+    pairs_of_tokens = 2**25 if device.type == "cuda" else 2**18
+    return max(1, pairs_of_tokens // max(max_tokens, 128) ** 2)
