@@ -2,6 +2,9 @@ rule validate_atlas:
     input:
         counts=source("counts"),
         cells=source("cells"),
+        cell_types=cell_type_tables,
+        gene_sets=source("gene_sets"),
+        transcription_factors=source("transcription_factors"),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
@@ -22,7 +25,7 @@ rule validate_atlas:
 
 rule validate_lineage:
     input:
-        counts=source("counts"),
+        counts=counts_to_validate,
         cells=source("cells"),
     output:
         notes="results/{dataset}/validation.tsv",
@@ -37,7 +40,7 @@ rule validate_lineage:
     resources:
         **needs(memory_gb=2),
     params:
-        **step("inputs.validate_lineage", *READER_KEYS, "columns", "sides"),
+        **step("inputs.validate_lineage", *READER_KEYS, "columns", "sides", "published"),
     shell:
         RUN_STEP
 
@@ -90,6 +93,7 @@ rule atlas_cells:
     input:
         counts=source("counts"),
         cells=source("cells"),
+        cell_types=cell_type_tables,
         stored=rules.atlas_counts.output.counts,
     output:
         cells="results/{dataset}/tables/cells.tsv",

@@ -16,6 +16,29 @@ rule qc:
     resources:
         **needs(memory_gb=2),
     params:
-        **step("atlas.qc", "qc"),
+        **step("atlas.qc", "qc", "published"),
+    shell:
+        RUN_STEP
+
+
+rule qc_figure:
+    input:
+        steps=rules.qc.output.steps,
+        quality=rules.qc.output.cells,
+        cells=rules.atlas_cells.output.cells,
+    output:
+        **figure_files("qc", caption="qc"),
+    log:
+        "results/{dataset}/logs/qc_figure.log",
+    benchmark:
+        "results/{dataset}/benchmarks/qc_figure.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(memory_gb=2),
+    params:
+        **figure("qc"),
     shell:
         RUN_STEP

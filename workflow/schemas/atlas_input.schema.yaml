@@ -3,7 +3,25 @@ description: An atlas's files, and its quality control.
 properties:
   counts:
     description: Raw counts, as a path or URL of an h5ad, a 10x folder or h5, or a CSV or TSV table.
-    type: [string, "null"]
+    type: [string, object, "null"]
+    default: null
+    required: [url]
+    additionalProperties: false
+    properties: &remote
+      url: &url
+        description: The address of a download that needs a `name` or a checksum.
+        type: string
+        pattern: ^https?://
+      name: &name
+        description: The name to save it under, if the address does not end in one. A `.zip` is unpacked.
+        type: string
+      checksum: &checksum
+        description: What the file must match, as `md5:...` or `sha256:...`.
+        type: string
+        pattern: ^(md5:[0-9a-fA-F]{32}|sha256:[0-9a-fA-F]{64})$
+      listing:
+        description: The address of the Figshare article that lists the file's checksum.
+        type: string
   cells:
     description: A sheet with a row per cell and the `columns`. An h5ad that has them in `obs` needs none.
     type: [string, "null"]
@@ -51,8 +69,18 @@ properties:
       cell_type:
         description: The column of cell types. Without it, the analyses by cell type are left out.
         type: [string, "null"]
+  cell_type_files:
+    description: More h5ad files, zipped or not, that hold the column `columns.cell_type`. They are joined by cell name.
+    type: array
+    items:
+      description: A file is a path, a URL or `{url, name, checksum, listing}`.
+      type: [string, object]
+      required: [url]
+      additionalProperties: false
+      properties: *remote
+    default: []
   stages:
-    description: Each stage's list of time points. Times that are only names, such as `shield`, go in the order of time.
+    description: Each stage's list of time points. Times that are only names, such as `shield`, go in the order of time. Without stages, there are no networks or perturbations.
     type: object
     propertyNames:
       description: A stage's name may hold letters, digits, spaces, `_`, `.`, `+` and `-`.
@@ -64,11 +92,38 @@ properties:
       minItems: 1
     default: {}
   gene_sets:
-    description: A GMT file of gene sets. Without it, there is no enrichment analysis.
-    type: [string, "null"]
+    description: "A GMT file, or several libraries by name: each a GMT file, or GO's `{annotations, ontology}`. Without it, there is no enrichment analysis."
+    type: [string, object, "null"]
+    propertyNames:
+      description: A library's name may hold letters, digits, `_`, `.` and `-`, and is not `url` or `annotations`.
+      pattern: ^(?!(url|annotations)$)\w[\w.-]*$
+    additionalProperties:
+      description: A library is a GMT file's path or URL, `{url, name, checksum}`, or `{annotations, ontology}`.
+      type: [string, object]
+      anyOf: [{required: [url]}, {required: [annotations, ontology]}]
+      additionalProperties: false
+      properties:
+        url: *url
+        name: *name
+        checksum: *checksum
+        annotations: &annotations
+          description: The species' GO annotations, as a GAF file.
+          type: string
+        ontology: &ontology
+          description: The Gene Ontology, as an OBO file.
+          type: string
   transcription_factors:
-    description: A file with one transcription factor on each line. Without it, their perturbation is left out.
-    type: [string, "null"]
+    description: A file with one transcription factor on each line, or GO's `{annotations, ontology}`. Without it, their perturbation is left out.
+    type: [string, object, "null"]
+    default: null
+    required: [annotations, ontology]
+    properties:
+      annotations: *annotations
+      ontology: *ontology
+      term:
+        description: The GO term whose genes are transcription factors.
+        type: string
+        default: GO:0003700
   qc:
     type: object
     properties:
@@ -100,3 +155,37 @@ properties:
         type: [number, "null"]
         exclusiveMinimum: 0
         maximum: 100
+  published:
+    type: object
+    properties:
+      cells:
+        description: The number of cells that a paper keeps after QC, to show beside ours.
+        type: [integer, "null"]
+        minimum: 1
+      genes:
+        description: The number of genes that it keeps.
+        type: [integer, "null"]
+        minimum: 1
+  download:
+    type: object
+    properties:
+      folder:
+        description: Where downloads are kept. Datasets and runs may share it.
+        type: string
+        default: resources/downloads
+      attempts:
+        description: How often a download is tried.
+        type: integer
+        minimum: 1
+        maximum: 100
+        default: 7
+      wait_s:
+        description: Seconds before the second attempt. The wait doubles each time, up to ten minutes.
+        type: number
+        minimum: 0
+        default: 2
+      timeout_s:
+        description: Seconds of silence after which an attempt has failed.
+        type: number
+        exclusiveMinimum: 0
+        default: 120

@@ -13,7 +13,21 @@ def sort_stages():
             settings["stages"] = in_order(settings["stages"])
 
 
+def require_counts():
+    for name, settings in DATASETS.items():
+        where, reads = f"Config: datasets.{name}", settings.get("reads")
+        if not has_source(name, "counts"):
+            or_reads = ", or `reads` and `transcriptome`" * (settings["kind"] == "lineage")
+            raise WorkflowError(f"{where} needs `counts`{or_reads}.")
+        needed = {"cells": "cells", "simulated": "simulate"}.get(reads)
+        if from_reads(name) and needed and settings[needed] is None:
+            raise WorkflowError(f"{where}: `reads: {reads}` needs `{needed}`.")
+        if from_reads(name) and not has_source(name, "transcriptome"):
+            raise WorkflowError(f"{where}: `reads` needs `transcriptome`, a FASTA file.")
+
+
 sort_stages()
+require_counts()
 
 
 def read_rows(path):
@@ -35,6 +49,11 @@ def sheet_for_counts(wildcards):
     return [] if is_hdf5 else ancient(sheet)
 
 
+def counts_to_validate(wildcards):
+    """Reads are checked before they are aligned, so their counts are left out."""
+    return [] if from_reads(wildcards.dataset) else source_path(wildcards.dataset, "counts")
+
+
 def lineage_stages(dataset):
     """The stages that have cells, from first to last."""
     embryos = checkpoints.lineage_counts.get(dataset=dataset).output.embryos
@@ -45,9 +64,14 @@ def lineage_stages(dataset):
 def atlas_input_targets(dataset):
     yield f"results/{dataset}/validation.tsv"
     yield f"results/{dataset}/tables/cells.tsv"
+    yield f"results/{dataset}/figures/qc.pdf"
+    yield from source_record(dataset)
 
 
 @default_targets("lineage")
 def lineage_input_targets(dataset):
     yield f"results/{dataset}/validation.tsv"
     yield f"results/{dataset}/counts.h5ad"
+    if from_reads(dataset):
+        yield f"results/{dataset}/figures/mapping.pdf"
+    yield from source_record(dataset)

@@ -50,6 +50,13 @@ def spelled_as(listed: str, present: Sequence[str]) -> str:
 
 def stage_of_times(present: Sequence[str], stages: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """The stage of each time point that has cells, in order of time."""
+    if not stages:
+        if len(present) > 1 and times.clock(present) is None:
+            raise InputError(
+                f"The names of the time points do not tell their order: {some(present, limit=20)}. "
+                "List them in order under `stages`."
+            )
+        return dict.fromkeys(times.in_order(present), "")
     stage_of: dict[str, str] = {}
     for stage, listed in stages.items():
         for time in (spelled_as(time, present) for time in listed):
@@ -73,7 +80,7 @@ def stage_of_times(present: Sequence[str], stages: Mapping[str, Sequence[str]]) 
 
 
 def cell_table(annotations: pd.DataFrame, stages: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """`stages` runs from first to last."""
+    """`stages` runs from first to last. If there are none, the stage is blank."""
     time = annotations["time"]
     stage_of = stage_of_times(list(time.unique()), stages)
     stage = time.map(stage_of)

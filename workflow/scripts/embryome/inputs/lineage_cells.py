@@ -82,9 +82,9 @@ def describe_stages(embryos: pd.DataFrame, *, published: Mapping[str, int]) -> l
         at_stage = embryos[embryos["stage"] == stage]
         complete = (at_stage["n_cells"] == at_stage["n_expected"]).sum()
         line = (
-            f"Stage {stage}: {len(at_stage)} embryos ({complete} complete), "
-            f"{at_stage['n_cells'].sum()} cells"
+            f"Stage {stage}: {at_stage['n_cells'].sum()} cells; "
+            f"embryos: {len(at_stage)} ({complete} complete)"
         )
         in_paper = published.get(str(stage))
-        lines.append(f"{line}." if in_paper is None else f"{line}; the paper has {in_paper}.")
+        lines.append(f"{line}." if in_paper is None else f"{line}, in the paper: {in_paper}.")
     return lines

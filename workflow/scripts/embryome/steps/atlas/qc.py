@@ -29,6 +29,10 @@ def run(job: Job) -> None:
             f"Loosen the limits under `qc`:\n{quality.steps.to_string(index=False, na_rep='')}"
         )
     job.tell(outcome)
+    for unit, published in job.settings["published"].items():
+        if published:
+            quality.steps[f"published_{unit}"] = published
+            job.tell(f"The paper keeps {published:,} {unit}: {kept[unit] - published:+,} here.")
     quality.cells.insert(0, "cell", read_part(path, "obs").index)
     quality.genes.insert(0, "gene", genes.index)
     write_table(quality.cells, job.output["cells"])

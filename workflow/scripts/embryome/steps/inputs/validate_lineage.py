@@ -3,7 +3,7 @@
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs.lineage_cells import describe_stages
+from embryome.inputs.lineage_cells import describe_stages, embryo_table, read_lineage_cells
 from embryome.steps.inputs.lineage_counts import open_lineage
 from embryome.steps.job import Job
 from embryome.tables import write_table
@@ -13,14 +13,21 @@ FEWEST_EMBRYOS = 3
 
 
 def run(job: Job) -> None:
-    counts, _, embryos = open_lineage(job)
-    notes = describe_stages(embryos, published={})
+    sheet = job.input.get("cells") or job.input["counts"]
+    if job.input.get("counts"):
+        counts, _, embryos = open_lineage(job)
+        changes = counts.notes
+    else:  # the reads are yet to be aligned
+        cells = read_lineage_cells(job.settings["columns"], counts=sheet, sheet=sheet)
+        embryos, changes = embryo_table(cells, sides=job.settings["sides"], path=sheet), []
+    notes = describe_stages(embryos, published=job.settings["published"]["embryos"])
     if embryos.groupby("stage").size().max() < FEWEST_EMBRYOS:
         raise InputError(
-            f"{job.input.get('cells') or job.input['counts']} has too few embryos: at least one "
+            f"{sheet} has too few embryos: at least one "
             f"stage needs {FEWEST_EMBRYOS}. {' '.join(notes)} Check the embryo column, or add "
             f"embryos. results/{job.wildcards['dataset']}/counts.h5ad builds without them."
         )
-    for note in notes:
-        job.tell(note)
-    write_table(pd.DataFrame({"note": counts.notes + notes}), job.output["notes"])
+    if job.input.get("counts"):  # listing the runs has told the same
+        for note in notes:
+            job.tell(note)
+    write_table(pd.DataFrame({"note": changes + notes}), job.output["notes"])
