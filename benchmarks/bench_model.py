@@ -7,7 +7,6 @@ import copy
 
 import numpy as np
 import torch
-from harness import Comparison, report
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Floats, Ints
@@ -20,6 +19,7 @@ from embryome.atlas.model import Architecture, new_model
 from embryome.atlas.perturbation import impacts
 from embryome.atlas.tokens import FIRST_GENE, MASK
 from embryome.atlas.training import Recipe, Trainer
+from harness import Comparison, report
 
 SIZE, LENGTH, N_CELLS, STOCK_BATCH = 28_679, 512, 32, 4
 SHAPE = Architecture(width=384, layers=2, heads=3, feed_forward=1152, dropout=0.1)
