@@ -16,7 +16,7 @@ from embryome.simulate.embryos import draw_programmes
 from harness import Comparison, report
 
 CONTACTS = Path(__file__).parents[1] / "resources" / "ascidian_contacts.tsv"
-STAGE, EMBRYOS, CALLS, DRAWS = 32, 14, 1000, 5
+STAGE, EMBRYOS, CALLS, DRAWS = 32, 14, 1000, 3
 JULIA_SECONDS = 7.5e-3  # the authors' code, on one core
 SEARCH_SECONDS_PER_DRAW = 3 * 60 * 2 / 100  # 100 draws in three minutes on two cores
 

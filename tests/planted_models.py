@@ -11,27 +11,9 @@ from embryome.maxent.covariances import Cells
 from embryome.maxent.model import Model
 from embryome.maxent.terms import Layout, Term, candidate_terms
 from embryome.simulate import ascidian
-from embryome.simulate.ascidian import Interaction
 
 CONTACTS = Path(__file__).parents[1] / "resources" / "ascidian_contacts.tsv"
 SHAPES = geometries(pd.read_csv(CONTACTS, sep="\t"), sides=2)
-
-# A 32-cell model, each of whose terms can be detected in 100 embryos.
-DETECTABLE_VARIANCES = (8.0, 8.4, 6.0, 4.8, 3.84)
-DETECTABLE_TERMS = (
-    Interaction("embryo-wide", (), (1, 1), 0.0315),
-    Interaction("embryo-wide", (), (2, 2), 0.0168),
-    Interaction("embryo-wide", (), (3, 4), 0.0107),
-    Interaction("neighbour", (), (3, 5), -0.0738),
-    Interaction("neighbour", (), (4, 5), -0.0757),
-    Interaction("sister", (), (2, 3), -0.2884),
-    Interaction("sister", (), (4, 5), -0.2603),
-    Interaction("midline", ("B6.1",), (4, 5), 0.4986),
-    Interaction("midline", ("B6.1",), (1, 4), 0.3308),
-    Interaction("midline", ("B6.3",), (5, 5), 0.4661),
-    Interaction("directed", ("B6.1", "B6.3"), (3, 5), 0.4692),
-    Interaction("directed", ("B6.1", "B6.2"), (4, 1), -0.2951),
-)
 
 
 def ascidian_layout(stage, n_pcs, cell_types=None):

@@ -20,8 +20,6 @@ from embryome.simulate import ascidian
 from embryome.simulate.embryos import Design, draw_genome, simulate_stage
 from embryome.simulate.interactions import precision
 from planted_models import (
-    DETECTABLE_TERMS,
-    DETECTABLE_VARIANCES,
     SHAPES,
     ascidian_layout,
     independent_embryos,
@@ -31,9 +29,10 @@ from planted_models import (
 
 SEEDS, REPLICATES = 200, 59
 DRAWS, SEARCHES = 20, 3
+PLANTED, VARIANCES = ascidian.INTERACTIONS[32], np.array(ascidian.PROGRAMME_VARIANCES)
 LAYOUT = ascidian_layout(32, 5)
-TERMS = [named_term(32, *term[:3]) for term in DETECTABLE_TERMS]
-PRECISION = precision(DETECTABLE_TERMS, SHAPES[32], np.array(DETECTABLE_VARIANCES))
+TERMS = [named_term(32, *term[:3]) for term in PLANTED]
+PRECISION = precision(PLANTED, SHAPES[32], VARIANCES)
 MODE_VARIANCES, MODES = np.linalg.eigh(np.linalg.inv(PRECISION))
 FIRST_MODE = MODES[:, -1].reshape(32, 5)
 REMOVALS = {
@@ -77,10 +76,9 @@ def test_the_planted_model_is_detectable(record):
         explain(model, measure(*sample_embryos(LAYOUT, PRECISION, 100, rng))) for _ in range(100)
     ]
     values = np.array([result.fit.parameters[model.n_within :] for result in fits])
-    variances = np.array(DETECTABLE_VARIANCES)
     true = [
-        -i.strength / np.sqrt(variances[list(t.pcs)].prod())
-        for i, t in zip(DETECTABLE_TERMS, TERMS, strict=True)
+        -i.strength / np.sqrt(VARIANCES[list(t.pcs)].prod())
+        for i, t in zip(PLANTED, TERMS, strict=True)
     ]
     z = np.abs(true) / values.std(axis=0, ddof=1)
     by_pc = np.linalg.inv(PRECISION).diagonal().reshape(32, 5).mean(axis=0)
@@ -134,8 +132,7 @@ def test_recovery_from_raw_counts(n_embryos, record):
     found, overlaps, alignments = [], [], []
     for rng in np.random.default_rng(12).spawn(SEARCHES):
         genome = draw_genome(design, rng)
-        planted = {"terms": DETECTABLE_TERMS, "variances": DETECTABLE_VARIANCES}
-        stage = simulate_stage(32, design, genome, SHAPES[32], rng=rng, **planted)
+        stage = simulate_stage(32, design, genome, SHAPES[32], rng=rng)
         genes = genome.zygotic[: round(ascidian.ZYGOTIC_SHARE[32] * design.zygotic_genes)]
         others = np.delete(stage.counts, genes, axis=1).sum(axis=1)  # only their total matters
         posterior = normalize(np.column_stack([stage.counts[:, genes], others]))
@@ -149,7 +146,7 @@ def test_recovery_from_raw_counts(n_embryos, record):
         _, nearest = linear_sum_assignment(cosines, maximize=True)
         terms = [
             named_term(32, term.family, term.cells, nearest[np.subtract(term.programmes, 1)] + 1)
-            for term in DETECTABLE_TERMS
+            for term in PLANTED
         ]
         draws = np.array([covariance_draw(expression, rng=rng) for _ in range(DRAWS)])
         count, mode = search(draws, terms)

@@ -30,7 +30,7 @@ CELL_TYPES: dict[int, Clade] = {
 # The share of the zygotic genes that are transcribed.
 ZYGOTIC_SHARE = {4: 0.0, 8: 0.25, 16: 0.45, 32: 0.75, 64: 1.0}
 # The variance of each hidden programme in a lone cell, summed over its genes' log expression.
-PROGRAMME_VARIANCES = (12.0, 8.5, 6.0, 4.2, 3.0)
+PROGRAMME_VARIANCES = (8.0, 8.4, 6.0, 4.8, 3.84)
 
 
 class Interaction(NamedTuple):
@@ -42,28 +42,28 @@ class Interaction(NamedTuple):
     strength: float
 
 
-GENERAL = (
-    Interaction("embryo-wide", (), (1, 1), 0.014),
-    Interaction("neighbour", (), (1, 1), 0.06),
-    Interaction("embryo-wide", (), (2, 2), 0.012),
-    Interaction("neighbour", (), (3, 3), 0.11),
-    Interaction("sister", (), (4, 4), 0.35),
-    Interaction("neighbour", (), (2, 5), 0.06),
-)
 INTERACTIONS = {
+    # Chosen so that 100 embryos can detect each term. Its first mode is close to instability.
     32: (
-        *GENERAL,
-        Interaction("midline", ("B6.1",), (2, 2), 0.45),
-        Interaction("midline", ("B6.3",), (4, 4), 0.45),
-        Interaction("directed", ("B6.1", "B6.2"), (5, 4), 0.4),
-        Interaction("directed", ("B6.3", "B6.4"), (5, 5), -0.4),
-        Interaction("directed", ("B6.2", "B6.4"), (2, 2), -0.4),
-        Interaction("directed", ("B6.1", "B6.3"), (4, 2), 0.35),
+        Interaction("embryo-wide", (), (1, 1), 0.0315),
+        Interaction("embryo-wide", (), (2, 2), 0.0168),
+        Interaction("embryo-wide", (), (3, 4), 0.0107),
+        Interaction("neighbour", (), (3, 5), -0.0738),
+        Interaction("neighbour", (), (4, 5), -0.0757),
+        Interaction("sister", (), (2, 3), -0.2884),
+        Interaction("sister", (), (4, 5), -0.2603),
+        Interaction("midline", ("B6.1",), (4, 5), 0.4986),
+        Interaction("midline", ("B6.1",), (1, 4), 0.3308),
+        Interaction("midline", ("B6.3",), (5, 5), 0.4661),
+        Interaction("directed", ("B6.1", "B6.3"), (3, 5), 0.4692),
+        Interaction("directed", ("B6.1", "B6.2"), (4, 1), -0.2951),
     ),
     64: (
-        Interaction("embryo-wide", (), (1, 1), 0.007),
-        Interaction("embryo-wide", (), (2, 2), 0.006),
-        *(term for term in GENERAL if term.family != "embryo-wide"),
+        Interaction("embryo-wide", (), (1, 1), 0.0152),
+        Interaction("embryo-wide", (), (2, 2), 0.01),
+        Interaction("neighbour", (), (3, 3), 0.11),
+        Interaction("neighbour", (), (2, 5), 0.06),
+        Interaction("sister", (), (4, 4), 0.35),
         Interaction("midline", ("B7.6",), (2, 2), 0.45),
     ),
 }
