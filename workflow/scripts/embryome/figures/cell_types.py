@@ -2,20 +2,22 @@
 
 import math
 import textwrap
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
 from embryome.figures.embryo import draw_embryo
-from embryome.figures.style import GREY, colours_for, label_panels, new_figure, note
+from embryome.figures.style import GREY, label_panels, new_figure, note
 from embryome.figures.type_key import blastomere_colours, ink_on, members, type_colours
 from embryome.lineage.geometry import natural_order
 
 TEXT_COLUMNS = ("parent", "child")
-PANELS_PER_ROW = 4
+PANELS_PER_ROW = 5
 MARKERS = "osD^vP*X"
 SPLIT_SHADES = ("0.2", "0.6", "0.8", "0.4")
 
@@ -61,13 +63,15 @@ def draw_confidence(axes: Axes, cells: pd.DataFrame) -> None:
 
 
 def draw_importance(axes: Axes, node: pd.Series, genes: pd.DataFrame) -> None:
-    rows = np.arange(len(genes))
-    axes.barh(rows, genes.importance.fillna(0), color=GREY, height=0.65)
-    for row in rows[genes.importance.isna()]:
-        axes.text(0.03, row, "dropped", va="center", color=GREY, size="small")
-    axes.set_yticks(rows, genes.gene, size="small")
-    axes.set(xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6), xlabel="SHAP importance (share)")
-    axes.set_title(f"{node.node}: PAC = {node.pac:.2f}\np = {node.p_value:.2g} ({node.null})")
+    axes.barh(range(len(genes)), genes.importance.fillna(0), color="0.8", height=0.85)
+    for row, (gene, is_dropped) in enumerate(zip(genes.gene, genes.importance.isna(), strict=True)):
+        label = gene + " (dropped)" * is_dropped
+        colour = GREY if is_dropped else "black"
+        axes.text(0.02, row, label, va="center", color=colour, size="small", clip_on=True)
+    axes.set(xlim=(0, 1), ylim=(len(genes) - 0.4, -0.6), yticks=[], xlabel="Share of SHAP")
+    is_bound = math.isclose(node.p_value * (node.draws + 1), 1)
+    test = f"p {'≤' if is_bound else '='} {node.p_value:.2g}, {node.null}"
+    axes.set_title(f"{node.node}: PAC {node.pac:.2f}\n{test}", size="medium")
 
 
 def draw_points(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
@@ -83,7 +87,7 @@ def draw_points(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> No
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(4, integer=True))
     tight = {"handlelength": 0.6, "handletextpad": 0.2, "columnspacing": 0.5, "borderpad": 0}
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, markerscale=1.5, **tight)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, markerscale=1.5, **tight)
 
 
 def draw_splits(
@@ -97,7 +101,7 @@ def draw_splits(
         return [axes]
     rows = math.ceil(len(splits) / PANELS_PER_ROW)
     columns = max(math.ceil(len(splits) / rows), 3)
-    grid = area.add_gridspec(2 * rows, columns, height_ratios=[0.5, 1] * rows)
+    grid = area.add_gridspec(2 * rows, columns, height_ratios=[0.6, 1] * rows)
     for number, (_, node) in enumerate(splits.iterrows()):
         row, column = divmod(number, columns)
         draw_importance(
@@ -123,7 +127,8 @@ def draw_embryos(area: SubFigure, names: pd.DataFrame, positions: pd.DataFrame) 
 
 def draw_leiden(area: SubFigure, leiden: pd.DataFrame, agreement: pd.Series) -> Axes:
     ours, theirs, table = area.subplots(1, 3)
-    clusters = colours_for(sorted(set(leiden.cluster), key=natural_order))
+    names = sorted(set(leiden.cluster), key=natural_order)
+    clusters = dict(zip(names, cycle(colormaps["tab20"](np.r_[0:20:2, 1:20:2])), strict=False))
     types = type_colours(leiden.cell_type)
     for axes, colours, title in (
         (ours, leiden.cell_type.map(types), "Coloured by cell type"),
@@ -137,9 +142,8 @@ def draw_leiden(area: SubFigure, leiden: pd.DataFrame, agreement: pd.Series) -> 
         table.bar(list(clusters), counts[name], bottom=bottoms[name], color=colour, width=0.75)
     table.tick_params(axis="x", rotation=90 * (len(clusters) > 8))
     table.set(xlabel="Leiden cluster", ylabel="Cells, by type")
-    table.set_title(
-        f"ARI {agreement.ari_cell_type:.2f} with type, {agreement.ari_embryo:.2f} with embryo"
-    )
+    scores = f"{agreement.ari_cell_type:.2f} with types, {agreement.ari_embryo:.2f} with embryos"
+    table.set_title(f"Adjusted Rand index\n{scores}", size="medium")
     return ours
 
 
@@ -156,11 +160,11 @@ def draw(
     stage, n_splits = tree.stage.iloc[0], int((tree.outcome == "split").sum())
     heights = {
         "tree": 0.7 + 0.17 * cells.cell_type.nunique(),
-        "splits": 2.8 * math.ceil(n_splits / PANELS_PER_ROW) or 0.6,
+        "splits": 2.6 * math.ceil(n_splits / PANELS_PER_ROW) or 0.6,
     }
     if names is not None and positions is not None and positions.stage.isin(names.stage).any():
         heights["embryos"] = 1.8 if names.stage.nunique() <= 2 else 1.3
-    heights["leiden"] = 1.7
+    heights["leiden"] = 1.8
     figure = new_figure(height=sum(heights.values()))
     rows = figure.subfigures(len(heights), height_ratios=list(heights.values()))
     areas = dict(zip(heights, rows, strict=True))

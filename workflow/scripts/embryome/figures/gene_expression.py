@@ -8,16 +8,41 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from embryome.arrays import Floats, Ints
 from embryome.figures.style import DIVERGING, GREY, label_panels, new_figure, note
 from embryome.figures.type_key import blastomere_colours, ink_on, type_colours
 from embryome.lineage.geometry import Geometry
 
 CLASSES = ["differential", "zygotic", "maternal", "analysed"]
+GRAPH_POINTS = 150  # the width of the contact graph
+NUDGES = 200
+
+
+def lay_out(count: int, edges: Ints, radius: float) -> Floats:
+    """Places in the unit square, nudged until no disc covers another or hides an edge."""
+    places = np.array(igraph.Graph(count, edges.tolist()).layout_kamada_kawai().coords)
+    is_end = (np.arange(count)[:, None, None] == edges).any(axis=2)
+
+    def push(offsets: Floats, reach: float) -> Floats:
+        distances = np.linalg.norm(offsets, axis=2, keepdims=True)
+        return offsets * np.maximum(reach - distances, 0) / np.maximum(distances, 1e-9)
+
+    for _ in range(NUDGES):
+        places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+        starts, spans = places[edges[:, 0]], places[edges[:, 1]] - places[edges[:, 0]]
+        offsets = places[:, None] - starts
+        along = (offsets * spans).sum(axis=2) / np.maximum(np.square(spans).sum(axis=1), 1e-9)
+        from_edges = push(offsets - along.clip(0, 1)[..., None] * spans, 1.5 * radius)
+        from_edges[is_end] = 0
+        from_discs = push(places[:, None] - places, 3 * radius).sum(axis=1)
+        places += 0.1 * (from_discs + from_edges.sum(axis=1) - is_end @ from_edges.sum(axis=0) / 2)
+    return places
 
 
 def draw_contacts(axes: Axes, geometry: Geometry, names: pd.DataFrame) -> None:
     count = len(geometry.blastomeres)
-    places = np.array(igraph.Graph(count, geometry.contacts.tolist()).layout_kamada_kawai().coords)
+    diameter = min(22, 76 / np.sqrt(count))
+    places = lay_out(count, geometry.contacts, diameter / 2 / GRAPH_POINTS)
     colours = blastomere_colours(names, geometry.blastomeres)
     keys = []
     for label, pairs, colour, width in (
@@ -28,7 +53,6 @@ def draw_contacts(axes: Axes, geometry: Geometry, names: pd.DataFrame) -> None:
             LineCollection(places[pairs], colors=colour, linewidths=width, zorder=1)
         )
         keys += [Line2D([], [], color=colour, linewidth=width, label=label)] * bool(len(pairs))
-    diameter = min(22, 90 / np.sqrt(count))
     rims = np.where(np.isin(np.arange(count), geometry.midline), 1.3, 0)
     axes.scatter(*places.T, s=diameter**2, c=[*colours.values()], edgecolors="k", linewidths=rims)
     for (x, y), (name, colour) in zip(places, colours.items(), strict=True):

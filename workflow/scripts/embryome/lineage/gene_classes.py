@@ -53,7 +53,11 @@ def adjusted_p_values(expression: Floats, labels: Ints) -> Floats:
     groups = [expression[labels == label] for label in np.unique(labels)]
     if len(groups) < 2:
         return np.ones(expression.shape[1])
-    p_values = np.array([stats.ranksums(*pair).pvalue for pair in combinations(groups, 2)])
+    tests = [
+        stats.mannwhitneyu(*pair, method="asymptotic", use_continuity=False)
+        for pair in combinations(groups, 2)
+    ]
+    p_values = np.nan_to_num([test.pvalue for test in tests], nan=1)
     return stats.false_discovery_control(p_values.ravel()).reshape(p_values.shape).min(axis=0)
 
 

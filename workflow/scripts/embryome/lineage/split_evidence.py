@@ -18,8 +18,12 @@ from embryome.lineage.gene_votes import elect_genes
 
 VOTES_PER_DATA_SET = 1000
 PERFECT_FIT = 0.02  # keeps one embryo's near-zero residual from deciding the test
+# A collective mode, such as left against right, also parts every embryo evenly. But its gap varies
+# between embryos, with an SD of 0.76 of the mean if it is Gaussian. A type's must vary less.
+UNSTEADY_GAP = 0.5
 SHUFFLE_HEADROOM = 20  # how far below the level a perfect split's p must be able to fall
-CLEAR_RUN = 4  # the test stops once this many times 1 / level nulls have all fallen short
+CLEAR_RUN = 4  # a split passes once this many times 1 / level nulls have all fallen short
+HOPELESS = 10  # it fails once this many nulls have matched it, at CLEAR_RUN times the level
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,11 @@ def held_out_fit(centred: Floats, layout: Layout, halves: Ints, *, genes: int) -
         return -math.inf
     values = np.take_along_axis(centred, chosen[embryos], axis=1)
     scores = (values * (weights / lengths)[embryos]).sum(axis=1)
-    if not scores.any():
+    products, squares = np.add.reduceat(side * [scores, side], firsts, axis=1)
+    gap = products.sum() / squares.sum()
+    gaps, weights = products[squares > 0] / squares[squares > 0], squares[squares > 0]
+    if len(gaps) < 2 or np.sqrt(np.cov(gaps, aweights=weights)) >= UNSTEADY_GAP * gap:
         return -math.inf
-    gap = max(side @ scores / (side @ side), 0.0)
     freedom = layout.sizes - 1
     residuals = np.add.reduceat(np.square(scores - gap * side), firsts)
     shares = residuals[freedom > 0] / freedom[freedom > 0] / (scores @ scores / freedom.sum())
@@ -136,7 +142,9 @@ def weigh_split(
     while draws < planned and as_good + 1 <= level * (planned + 1):
         null, _ = best_split(draw_null(centred, layout, rng), layout, genes=genes, rng=rng)
         draws, as_good = draws + 1, as_good + (null >= observed - 1e-9)
-        if as_good == 0 and draws >= CLEAR_RUN / level:
+        if as_good == 0 and draws * level >= CLEAR_RUN:
+            break
+        if as_good >= max(HOPELESS, CLEAR_RUN * level * draws):
             break
     null_name = "shuffle" if can_shuffle else "rotation"
     return Evidence((as_good + 1) / (draws + 1), level, null_name, draws, halves)

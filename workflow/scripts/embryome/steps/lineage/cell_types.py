@@ -1,11 +1,13 @@
 """Finds one stage's cell types, and tabulates the tree that led to them."""
 
+from itertools import combinations
 from typing import Any
 
 import anndata
 import numpy as np
 import pandas as pd
 
+from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
 from embryome.lineage.cell_types import Node, TypingSettings, find_cell_types
 from embryome.lineage.consensus import Resampling
@@ -48,10 +50,18 @@ def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
 
 
+def plotted_genes(node: Node, genes: Ints, mean: Floats) -> Ints:
+    """The leading gene, and the one that with it best parts the two closest children."""
+    centres = np.array([mean[np.ix_(child.cells, genes)].mean(axis=0) for child in node.children])
+    gaps = np.array([np.square(first - second) for first, second in combinations(centres, 2)])
+    partners = np.argsort(-(gaps[:, :1] + gaps[:, 1:]).min(axis=0), kind="stable")
+    return genes[[0, *(1 + partners[:1])]]
+
+
 def split_tables(
     root: Node, names: dict[int, str], data: anndata.AnnData
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each split's elected genes, and every cell's posterior for the leading two."""
+    """Each split's elected genes, and every cell's posterior for two of them."""
     genes, points = [], []
     mean, error = data.X, data.layers["error"]
     for node in root.walk():
@@ -62,7 +72,7 @@ def split_tables(
         genes += [(name, *gene) for gene in elected]
         points += [
             (name, data.obs_names[c], names[id(child)], data.var_names[g], mean[c, g], error[c, g])
-            for g in split.genes[:2]
+            for g in plotted_genes(node, split.genes, mean)
             for child in node.children
             for c in np.sort(child.cells)
         ]

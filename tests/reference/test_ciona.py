@@ -1,0 +1,70 @@
+import anndata
+import numpy as np
+import pytest
+import yaml
+from sklearn.metrics import adjusted_rand_score
+
+from ciona import read_counts, read_truth, score_scrambled
+from embryome.lineage.sanity import Expression, normalize
+from embryome.tables import read_table, write_table
+from sanity_peer import assert_matches_peer
+
+CONFIG = """
+datasets:
+  ciona:
+    kind: lineage
+    counts: ../shared/data/ciona16/counts.csv
+    cells: cells.tsv
+    sides: 1
+    geometry: ascidian
+"""
+
+
+@pytest.fixture(scope="module")
+def results(shared, snakemake, tmp_path_factory):
+    parent = tmp_path_factory.mktemp("ciona")
+    (parent / "shared").symlink_to(shared)
+    (folder := parent / "project").mkdir()
+    sheet = read_truth(shared)[["Embryo", "EmbryoStage"]].reset_index()
+    write_table(sheet.set_axis(["cell", "embryo", "stage"], axis=1), folder / "cells.tsv")
+    snakemake(folder, config=yaml.safe_load(CONFIG))
+    return folder / "results/ciona"
+
+
+def test_sanity_matches_bonsai_on_every_gene(shared):
+    counts = read_counts(shared).to_numpy()
+    assert_matches_peer(normalize(counts), counts)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_five_types_are_found_without_names_or_order(shared, seed):
+    assert score_scrambled(shared, seed) >= 0.8
+
+
+@pytest.mark.parametrize("figure", ["fig1", "fig2", "fig6"])
+def test_the_workflow_draws_the_figures(results, figure):
+    assert (results / f"figures/{figure}.pdf").read_bytes().startswith(b"%PDF")
+    assert (results / f"figures/{figure}.png").stat().st_size > 30_000
+
+
+def test_the_saved_expression_is_sanitys(results, shared):
+    counts, saved = read_counts(shared), anndata.read_h5ad(results / "stage16/expression.h5ad")
+    assert saved.shape == counts.shape
+    counts = counts.loc[saved.obs_names, saved.var_names].to_numpy()
+    assert_matches_peer(Expression(saved.X, saved.layers["error"]), counts, np.s_[::100])
+
+
+def test_the_published_markers_put_each_type_in_its_place(results, shared):
+    cells = read_table(results / "stage16/cell_types.tsv").join(read_truth(shared), on="cell")
+    assert adjusted_rand_score(cells.expected, cells.cell_type) >= 0.8
+    usual = cells.groupby("expected").cell_type.agg(lambda types: types.mode()[0])
+    expected = dict(zip(cells.CellType, usual[cells.expected], strict=True))
+    assert dict(read_table(results / "stage16/placement.tsv").to_numpy()) == expected
+
+
+def test_four_embryos_make_the_gene_classes_exploratory(results):
+    genes = read_table(results / "stage16/gene_classes.tsv").set_index("gene")
+    assert not genes[["differential", "zygotic", "maternal"]].any(axis=None)
+    assert genes.exploratory.all()
+    assert genes.analysed.sum() == 50
+    assert genes.analysed[["KH.C8.396", "KH.C2.125", "KH.C1.755"]].all()  # FoxD, Fgf and pem

@@ -1,0 +1,129 @@
+from itertools import permutations
+from pathlib import Path
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from embryome.errors import InputError
+from embryome.lineage.geometry import geometries
+from embryome.lineage.naming import MARGIN, find_gene, marker_levels, place_types
+from embryome.steps.job import Files, Job
+from embryome.steps.lineage import name_types, placement
+from embryome.tables import read_table, write_table
+
+RESOURCES = Path(__file__).parents[3] / "resources"
+
+
+@given(st.integers(0, 10_000))
+def test_the_possible_types_equal_a_search_of_every_placement(seed):
+    rng, slots = np.random.default_rng(seed), np.array([0, 0, 1, 2, 2])
+    signatures = rng.random((3, 2)) < 0.5
+    is_high, levels = signatures[slots], np.abs(signatures - rng.uniform(0, 0.45, (3, 2)))
+    ways = np.array(list(permutations(slots)))
+    costs = np.abs(is_high - levels[ways]).sum(axis=(1, 2))
+    expected = (ways[costs < costs.min() + MARGIN][:, :, None] == np.arange(3)).any(axis=0)
+    np.testing.assert_array_equal(
+        place_types(is_high, levels, np.bincount(slots)).possible, expected
+    )
+
+
+def test_sizes_settle_the_unmarked_cells_only_when_one_type_is_left():
+    is_high, levels = np.array([[True], [False], [False], [False]]), np.array([[1.0], [0.0]])
+    assert place_types(is_high, levels, np.array([1, 3])).types.tolist() == [0, 1, 1, 1]
+    assert place_types(is_high, levels, np.array([3, 1])).types.tolist() == [0, -1, -1, -1]
+
+
+def test_markers_that_disagree_settle_nothing():
+    is_high = np.array([[True] * 3, [False] * 3])
+    found = place_types(is_high, np.array([[1.0, 1, 0], [0, 0, 1]]), np.array([1, 1]))
+    assert found.types.tolist() == [-1, -1]
+    assert found.contradictions[:, 2].all()
+
+
+def test_a_flat_or_noisy_marker_is_not_used():
+    levels = marker_levels(np.array([[0, 0, 0.0], [3, 0.3, 3]]), np.array([0.5, 0.01, 2]))
+    np.testing.assert_array_equal(levels, [[0, np.nan, np.nan], [1, np.nan, np.nan]])
+
+
+def test_markers_match_by_id_or_by_name():
+    genes = ["KH2012:KH.C1.755", "FOXD", "tbx6", "TBX6"]
+    assert find_gene(["KH.C1.755", "pem"], genes) == 0
+    assert find_gene(["KH.C8.890", "FoxD"], genes) == 1
+    assert find_gene(["TBX6"], genes) == 3
+    assert find_gene(["Tbx6", ""], genes) is None
+
+
+def test_the_shipped_markers_name_real_blastomeres():
+    shapes = geometries(read_table(RESOURCES / "ascidian_contacts.tsv"), sides=2)
+    markers = read_table(RESOURCES / "ascidian_markers.tsv")
+    assert set(markers.stage.map(int)) == set(shapes)
+    for stage, rows in markers.groupby("stage"):
+        assert set(rows.blastomere) <= set(shapes[int(stage)].blastomeres)
+
+
+@pytest.fixture
+def name(tmp_path):
+    """Names three types of one cell. A marker settles C1, and nothing tells C2 from C3."""
+    files = {key: tmp_path / key for key in ("expression", "cell_types", "tree", "geometry")}
+    files |= {"markers": tmp_path / "markers.csv"}
+    cells, types = [f"cell{number}" for number in range(6)], ["C1", "C2", "C3"]
+    anndata.AnnData(
+        np.tile(4 * np.eye(3), (2, 1)),
+        obs=pd.DataFrame(index=pd.Index(cells, dtype=object)),
+        var=pd.DataFrame(index=pd.Index(["NA", "001", "SEPT2"], dtype=object)),
+    ).write_h5ad(files["expression"])
+    table = pd.DataFrame({"cell": cells, "cell_type": types * 2, "confidence": 1.0})
+    write_table(table, files["cell_types"])
+    write_table(pd.DataFrame({"node": types, "blastomeres": 1}), files["tree"])
+    files["geometry"].write_text("cell_a\tcell_b\trelation\nA\ta\tcontact\nA\tB\tcontact\n")
+    files["markers"].write_text("stage,gene,blastomere\n6,NA,B\n6,absent,A\n12,001,other\n")
+    outputs = {key: str(tmp_path / f"{key}.tsv") for key in ("names", "evidence", "placement")}
+
+    def run(type_names=None):
+        inputs = {key: str(path) for key, path in files.items()}
+        if type_names is not None:
+            inputs["type_names"] = str(tmp_path / "own.tsv")
+            Path(inputs["type_names"]).write_text(type_names)
+        name_types.run(Job("", Files(inputs), Files(outputs), {"stage": "6"}))
+        placement.run(Job("", Files(outputs), Files(outputs), {"stage": "6"}))
+        return dict(read_table(Path(outputs["placement"])).to_numpy())
+
+    return run
+
+
+def test_an_open_placement_stops_with_a_table_that_settles_it_once_filled(name, tmp_path):
+    with pytest.raises(InputError, match="do not settle where C2, C3 lie"):
+        name()
+    draft = read_table(tmp_path / "names.tsv").fillna("")
+    assert draft.blastomere.tolist() == ["B", "", ""]
+    assert draft.candidates.tolist() == ["", "A a", "A a"]
+    assert [genes.split()[0] for genes in draft.high_genes] == ["NA", "001", "SEPT2"]
+    evidence = read_table(tmp_path / "evidence.tsv")
+    assert set(evidence.note[evidence.gene == "absent"]) == {"not in the data"}
+
+    draft.loc[1, "blastomere"] = "a"
+    assert name(draft.to_csv(sep="\t", index=False)) == {"B": "C1", "a": "C2", "A": "C3"}
+
+
+def test_the_users_table_overrules_the_markers(name):
+    assert name("stage,cell_type,blastomere\n6,C1,A\n6,C2,B\n") == {"A": "C1", "B": "C2", "a": "C3"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("6,C2,b,", "no blastomere 'b'. Case matters"),
+        ("6,C9,A,", "no type is 'C9'"),
+        ("6,C2,A,\n6,C3,A,", "listed twice"),
+        ("6,C2,A,\n6,C2,a,", "has 1 blastomeres, not 2"),
+        ("6,C2,A,cell0", "cell0 is no longer in C2"),
+        ("six,C2,A,", "Write the number of cells"),
+    ],
+)
+def test_a_wrong_table_of_names_is_refused(name, rows, message):
+    with pytest.raises(InputError, match=message):
+        name(f"stage,cell_type,blastomere,example_cell\n{rows}\n")

@@ -1,0 +1,74 @@
+"""Cell typing finds the planted types, and none where there are none. All at default settings."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from ciona import score_scrambled
+from embryome.lineage.cell_types import TypingSettings, find_cell_types
+from planted_types import simulate, type_cells
+
+SEEDS = 100
+
+
+def type_simulated(stage, seed, **changes):
+    truth, sides = simulate(stage, seed, **changes), changes.get("sides", 2)
+    layout = {"places": stage * sides // 2, "copies": sides}
+    root = type_cells(
+        truth.counts, truth.cells.embryo, **layout, settings=TypingSettings(), seed=seed
+    )
+    return root, truth
+
+
+@pytest.mark.parametrize("stage", [8, 16, 32, 64])
+def test_planted_types_at_the_papers_size(stage, record):
+    runs = [type_simulated(stage, seed, genes=15_000) for seed in range(100, 103)]
+    scores = [adjusted_rand_score(truth.cells.cell_type, root.labels) for root, truth in runs]
+    record(f"least ARI of 3 seeds at {stage} cells", round(min(scores), 3), ">= 0.95")
+    assert min(scores) >= 0.95
+
+
+def test_ciona_over_many_seeds(shared, record):
+    scores = np.array([score_scrambled(shared, seed) for seed in range(100, 120)])
+    record("median ARI on Ciona", round(np.median(scores), 3), ">= 0.8")
+    record("least ARI on Ciona", round(scores.min(), 3))
+    record("seeds of 20 with ARI >= 0.8", (scores >= 0.8).sum())
+    assert np.median(scores) >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("stage", "changes"),
+    [(8, {}), (16, {}), (32, {}), (64, {}), (16, {"sides": 1, "embryos": 4})],
+    ids=["8", "16", "32", "64", "16-halves"],
+)
+def test_no_planted_types(stage, changes, record):
+    changes = changes | {"type_strength": 0, "varying_stages": [stage]}
+    splits = sum(bool(type_simulated(stage, seed, **changes)[0].children) for seed in range(SEEDS))
+    record(f"seeds of {SEEDS} that split, {stage} cells", splits, "<= 10")
+    assert splits <= 10
+
+
+# One programme's level in embryos x 4 cells. None has the same pattern in every embryo.
+PROGRAMMES = {
+    "graded": lambda rng, shape: rng.normal(size=shape),
+    "skewed": lambda rng, shape: rng.exponential(size=shape),
+    "on-or-off": lambda rng, shape: 2.0 * (rng.random(shape) < 0.5),
+    "left-right": lambda rng, shape: rng.normal(size=(shape[0], 1)) * [1, 1, -1, -1],
+}
+
+
+@pytest.mark.parametrize("embryos", [14, 5], ids=["shuffled", "rotated"])
+@pytest.mark.parametrize("programme", PROGRAMMES)
+def test_a_strong_programme_is_no_type(programme, embryos, record):
+    splits = 0
+    for rng in np.random.default_rng(0).spawn(SEEDS):
+        levels = PROGRAMMES[programme](rng, (embryos, 4)).reshape(-1, 1)
+        mean = rng.normal(0, 0.4, (len(levels), 300)) + 1.5 * levels * (np.arange(300) < 10)
+        mean += np.repeat(rng.normal(0, 0.5, (embryos, 300)), 4, axis=0)
+        error, embryo = np.full(mean.shape, 0.1), np.arange(len(mean)) // 4
+        root = find_cell_types(
+            mean, error, embryo, places=4, copies=2, settings=TypingSettings(), rng=rng
+        )
+        splits += bool(root.children)
+    record(f"seeds of {SEEDS} that split, {programme}, {embryos} embryos", splits, "<= 10")
+    assert splits <= 10
