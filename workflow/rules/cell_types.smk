@@ -164,6 +164,8 @@ rule draw_gene_expression:
         "results/{dataset}/logs/draw_gene_expression.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_gene_expression.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:
@@ -201,6 +203,8 @@ rule draw_cell_types:
         "results/{dataset}/logs/draw_cell_types.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_cell_types.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:
