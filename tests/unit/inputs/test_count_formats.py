@@ -122,6 +122,7 @@ def test_estimated_counts_are_rounded_on_request(tmp_path):
         (CSV.replace("a5.1", "A5.1"), "duplicate cells: 'A5.1'"),
         ("gene,x,y\ng,1,2\nh,3,4\n", "no cell of the sheet"),
         ("gene,NA,001\nNA,1,2\n001,3,4\n", "Set `cells_in"),
+        ("NA,001\n1,2\n3,4\n", "starts with the cell 'NA'"),
         ("", "not a table of counts"),
     ],
 )
@@ -142,6 +143,11 @@ def test_genes_take_their_names_from_a_column(tmp_path):
     assert read(path, gene_names="symbol").sum().to_dict() == {"x": 2, "b": 1, "y": 1}
     with pytest.raises(InputError, match="Did you mean 'symbol'"):
         read(path, gene_names="Symbols")
+
+
+def test_columns_of_text_describe_the_genes(tmp_path):
+    (path := tmp_path / "c.tsv").write_text("id\tsymbol\tNA\t001\ng1\tsox2\t1\t2\ng2\t\t3\t4\n")
+    assert read(path, gene_names="symbol").to_dict("list") == {"sox2": [1, 2], "g2": [3, 4]}
 
 
 @given(arrays(np.int32, (7, 5), elements=st.integers(0, 3)), st.integers(1, 7), st.integers(1, 9))

@@ -11,6 +11,7 @@ import count_files as files
 from embryome.errors import InputError
 from embryome.inputs import times
 from embryome.inputs.atlas_cells import cell_table, read_annotations
+from embryome.inputs.cell_sheet import lookalike_notes
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from embryome.inputs.lineage_cells import embryo_table, read_lineage_cells
 from embryome.inputs.sheets import read_sheet
@@ -157,6 +158,12 @@ def test_a_sheet_adds_to_an_h5ads_columns_by_cell_name(tmp_path, saved):
 def test_faulty_time_points_and_columns_are_named(tmp_path, ages, stages, columns, message):
     with pytest.raises(InputError, match=message):
         atlas_table(tmp_path, ages, stages, ATLAS | columns)
+
+
+def test_names_that_look_alike_are_pointed_out():
+    cells = pd.DataFrame({"embryo": ["1", "01", "1"], "domain": ["gut", "skin", "Gut"]})
+    (note,) = lookalike_notes(cells)
+    assert note.endswith("'gut', 'Gut'.")
 
 
 def test_gene_sets_and_lists_stay_text(saved):

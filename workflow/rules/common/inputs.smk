@@ -1,4 +1,4 @@
-"""What the other rules need to know about a dataset's counts and cells."""
+# What the other rules need to know about a dataset's counts and cells.
 
 import csv
 

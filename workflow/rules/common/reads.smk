@@ -1,4 +1,4 @@
-"""The sheets and batches between a dataset's reads and its counts."""
+# The sheets and batches between a dataset's reads and its counts.
 
 FROM_READS = "|".join(re.escape(name) for name in DATASETS if from_reads(name)) or "(?!)"
 ARCHIVE_SHEET_KEYS = [

@@ -1,4 +1,4 @@
-"""Where each of a dataset's input files comes from: a path, a download or another rule."""
+# Where each of a dataset's input files comes from: a path, a download or another rule.
 
 import hashlib
 import os

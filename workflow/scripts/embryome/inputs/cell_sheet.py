@@ -1,7 +1,8 @@
 """Joins a sheet of cells to the counts. Both kinds of dataset do so alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -66,3 +67,14 @@ def require_known(cells: pd.DataFrame, role: str, path: Path, *, column: str) ->
             f"{path}: column {column!r} is missing for {len(blank):,} cells: {some(blank)}. "
             f"Give every cell its {role}, or remove those cells."
         )
+
+
+def lookalike_notes(cells: pd.DataFrame) -> Iterator[str]:
+    """Such names stay apart, since case can matter, but are more often a slip of the keyboard."""
+    for role in cells.columns.intersection(["embryo", "mother", "domain", "cell_type"]):
+        spellings: dict[str, list[str]] = {}
+        for name in cells[role].unique():
+            plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
+            spellings.setdefault(plain, []).append(name)
+        if alike := [name for names in spellings.values() if len(names) > 1 for name in names]:
+            yield f"These {role} names look alike, but count as different: {some(alike, limit=6)}."

@@ -1,19 +1,21 @@
 """Counts as CSV or TSV, with the cells in rows or in columns."""
 
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from embryome.arrays import Floats
 from embryome.errors import InputError
 from embryome.inputs import text
 from embryome.inputs.matrix import Matrix, row_blocks
 from embryome.inputs.messages import some
 
 ROWS_AT_ONCE = 256
+MISSING = ("", "NA")
 
 
 def trimmed(fields: list[str]) -> list[str]:
@@ -25,7 +27,7 @@ def trimmed(fields: list[str]) -> list[str]:
 
 
 def find_header(path: Path) -> tuple[int, str, list[str]]:
-    """The header's line, the delimiter, and the names above the counts."""
+    """The header's line, the delimiter, and the name of each column."""
     top = [
         (number, line)
         for number, line in enumerate(islice(text.lines(path), text.HEADER_LINES), start=1)
@@ -41,33 +43,55 @@ def find_header(path: Path) -> tuple[int, str, list[str]]:
         width = sorted(widths)[len(widths) // 2]
         # R leaves out the name of the first column, so a header may be one field short.
         number, header = next(row for row in rows if len(row[1]) >= max(width - 1, 2))
-        return number, delimiter, header if len(header) == width - 1 else header[1:]
+        return number, delimiter, ["", *header] if len(header) == width - 1 else header
     raise InputError(
         f"{path} is not a table of counts. That has a header, then one row per gene or cell that "
         "starts with its name, with tabs, commas or semicolons between the fields."
     )
 
 
-def as_numbers(path: Path, line: int, fields: list[str], columns: Sequence[str]) -> np.ndarray:
-    if len(fields) != len(columns):
-        raise InputError(
-            f"{path}, line {line}: {len(fields)} values under {len(columns)} column names. "
-            "Fill in the missing values with counts, or remove the line if it is a note."
-        )
+def is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def as_numbers(path: Path, line: int, fields: list[str], columns: Sequence[str]) -> Floats:
     try:
         return np.array(fields, dtype=np.float64)
     except ValueError:
-        pass
-    for column, field in zip(columns, fields, strict=True):
-        try:
-            float(field)
-        except ValueError:
-            problem = "a missing value" if field.strip() in ("", "NA") else "not a number"
+        place = [*map(is_number, fields)].index(False)
+    problem = "a missing value" if fields[place].strip() in MISSING else "not a number"
+    raise InputError(
+        f"{path}, line {line}, column {columns[place]!r}: {fields[place]!r} is {problem}. "
+        "Give raw counts as plain digits, with 0 for none."
+    )
+
+
+def full_rows(path: Path, delimiter: str, *, after: int, width: int) -> Iterator[text.Row]:
+    for line, fields in text.rows(path, delimiter, after=after):
+        if len(fields) < width or len(trimmed(fields)) > width:
             raise InputError(
-                f"{path}, line {line}, column {column!r}: {field!r} is {problem}. Give raw counts "
-                "as plain digits (0 for none), and no column of text but the first."
-            ) from None
-    raise AssertionError("NumPy and Python read numbers alike")
+                f"{path}, line {line}: {len(trimmed(fields)) - 1} values under {width - 1} column "
+                "names. Give each column a name and a count, or remove the line if it is a note."
+            )
+        yield line, fields
+
+
+def descriptive_columns(
+    header: Sequence[str], rows: Sequence[text.Row], known_cells: Collection[str]
+) -> list[int]:
+    """Beside columns of cells there may be columns of text about the genes, such as symbols."""
+    others = [place for place in range(1, len(header)) if header[place] not in known_cells]
+    if len(others) == len(header) - 1:
+        return []
+    return [
+        place
+        for place in others
+        if any(row[place].strip() not in MISSING and not is_number(row[place]) for _, row in rows)
+    ]
 
 
 def cells_are_rows(
@@ -90,20 +114,31 @@ def cells_are_rows(
 
 def read_count_table(path: Path, *, known_cells: Collection[str], cells_in: str) -> Matrix:
     """With `cells_in="auto"`, the cells are on the side that holds the known names."""
-    start, delimiter, columns = find_header(path)
-    names, parts = [], []
-    body = text.rows(path, delimiter, after=start)
-    while batch := list(islice(body, ROWS_AT_ONCE)):
-        names += [fields[0].strip() for _, fields in batch]
-        numbers = [as_numbers(path, line, trimmed(fields)[1:], columns) for line, fields in batch]
-        parts.append(sparse.csr_matrix(np.array(numbers)))
-    if not parts:
+    start, delimiter, header = find_header(path)
+    if header[0] in known_cells:
+        raise InputError(f"{path} starts with the cell {header[0]!r}. Put the genes' names first.")
+    body = full_rows(path, delimiter, after=start, width=len(header))
+    if not (first := list(islice(body, ROWS_AT_ONCE))):
         raise InputError(f"{path} has no counts below its header on line {start}.")
-    values = sparse.vstack(parts, format="csr")
+    described = [] if cells_in == "rows" else descriptive_columns(header, first, known_cells)
+    is_count = [place > 0 and place not in described for place in range(len(header))]
+    columns = list(compress(header, is_count))
+
+    labels, parts, body = [], [], chain(first, body)
+    while batch := list(islice(body, ROWS_AT_ONCE)):
+        labels += [[row[place].strip() for place in (0, *described)] for _, row in batch]
+        numbers = [
+            as_numbers(path, line, [*compress(row, is_count)], columns) for line, row in batch
+        ]
+        parts.append(sparse.csr_matrix(np.array(numbers)))
+    values, names = sparse.vstack(parts, format="csr"), [row[0] for row in labels]
     if cells_in == "auto":
         cells_in = "rows" if cells_are_rows(path, names, columns, known_cells) else "columns"
-    if cells_in == "columns":
-        names, columns, values = columns, names, values.T.tocsr()
-    return Matrix(
-        str(path), pd.Index(names), pd.DataFrame(index=columns), lambda: row_blocks(values)
-    )
+    if cells_in == "rows" and described:
+        raise InputError(f"{path}: column {header[described[0]]!r} holds text. Give counts only.")
+    if cells_in == "rows":
+        cells, genes = names, pd.DataFrame(index=columns)
+    else:
+        about = {header[place]: [row[n] for row in labels] for n, place in enumerate(described, 1)}
+        cells, genes, values = columns, pd.DataFrame(about, index=names), values.T.tocsr()
+    return Matrix(str(path), pd.Index(cells), genes, lambda: row_blocks(values))

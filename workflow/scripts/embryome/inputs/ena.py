@@ -43,7 +43,8 @@ def read_report(path: Path, *, scheme: str) -> dict[str, list[Remote]]:
         addresses, md5s, sizes = (values.split(";") for values in lists)
         if not any(addresses):
             continue
-        if not (len(addresses) == len(md5s) == len(sizes) and all(md5s) and all(sizes)):
+        is_complete = all(md5s) and all(map(str.isdigit, sizes))
+        if not (is_complete and len(addresses) == len(md5s) == len(sizes)):
             raise BadAnswerError(f"a report that lacks a checksum or a size for {run}")
         urls = [with_scheme(address, scheme) for address in addresses]
         runs[run] = [

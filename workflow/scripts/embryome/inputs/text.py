@@ -33,8 +33,8 @@ def split(line: str, delimiter: str) -> list[str]:
     return [field.strip() for field in next(reader([line], delimiter), [])]
 
 
-def reader(text: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def reader(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(text, delimiter=delimiter, skipinitialspace=True)
 
 
 def rows(path: Path, delimiter: str, *, after: int = 0) -> Iterator[Row]:

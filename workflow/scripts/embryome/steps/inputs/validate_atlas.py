@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from embryome.errors import InputError
+from embryome.inputs.cell_sheet import lookalike_notes
 from embryome.inputs.gene_groups import CONVENTIONS, gene_groups
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from embryome.inputs.messages import some
@@ -25,6 +26,7 @@ def cell_notes(cells: pd.DataFrame) -> Iterator[str]:
     for role in cells.columns.intersection(["domain", "cell_type"]):
         if unknown := (cells[role] == "").sum():
             yield f"{unknown:,} of the {len(cells):,} cells have no {role}."
+    yield from lookalike_notes(cells)
 
 
 def overlap_note(listed: Iterable[str], genes: pd.Index, path: Path) -> str:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from embryome.errors import InputError
+from embryome.inputs.cell_sheet import lookalike_notes
 from embryome.inputs.lineage_cells import describe_stages, embryo_table, read_lineage_cells
 from embryome.steps.inputs.lineage_counts import open_lineage
 from embryome.steps.job import Job
@@ -27,7 +28,8 @@ def run(job: Job) -> None:
             f"stage needs {FEWEST_EMBRYOS}. {' '.join(notes)} Check the embryo column, or add "
             f"embryos. results/{job.wildcards['dataset']}/counts.h5ad builds without them."
         )
-    if job.input.get("counts"):  # listing the runs has told the same
-        for note in notes:
-            job.tell(note)
-    write_table(pd.DataFrame({"note": changes + notes}), job.output["notes"])
+    doubts = list(lookalike_notes(embryos))
+    # With reads, the step that lists the runs has described the stages.
+    for note in notes + doubts if job.input.get("counts") else doubts:
+        job.tell(note)
+    write_table(pd.DataFrame({"note": changes + notes + doubts}), job.output["notes"])
