@@ -31,7 +31,7 @@ def read_10x_folder(folder: Path) -> Matrix:
     barcodes = [fields[0] for _, fields in text.rows(only_file(folder, "barcodes.tsv"), "\t")]
     features = [row for _, row in text.rows(only_file(folder, "features.tsv", "genes.tsv"), "\t")]
     try:
-        values = sparse.csr_matrix(scipy.io.mmread(matrix).T)
+        values = sparse.csr_matrix(scipy.io.mmread(matrix, spmatrix=False).T)
     except (ValueError, EOFError) as error:
         raise InputError(f"{matrix} is damaged or incomplete: {error}") from None
     if values.shape != (len(barcodes), len(features)):
