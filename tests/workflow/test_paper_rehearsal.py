@@ -36,7 +36,7 @@ ATLAS_SIZES = {
 EMBRYO_SIZES = {
     "preset": "small",
     "gene_classes": archives.BUILT_IN["simulated-reads"]["gene_classes"],
-    "covariances": {"draws": 4},
+    "covariances": {"draws": 5},
     "components": {"count": 2},
     "figures": {"dpi": 50},
 }

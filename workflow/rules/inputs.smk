@@ -13,6 +13,7 @@ rule validate_atlas:
         "results/{dataset}/benchmarks/validate_atlas.tsv"
     wildcard_constraints:
         dataset=ATLASES,
+    priority: 100
     conda:
         env("science")
     resources:
@@ -35,6 +36,7 @@ rule validate_lineage:
         "results/{dataset}/benchmarks/validate_lineage.tsv"
     wildcard_constraints:
         dataset=LINEAGES,
+    priority: 100
     conda:
         env("science")
     resources:
@@ -45,17 +47,19 @@ rule validate_lineage:
         RUN_STEP
 
 
-# A failed validation loses its output, and a missing input would rerun all that follows it.
-# So the long jobs wait for this mark instead, which is never removed.
+# Once the mark exists it has no rule, so a later validation neither reruns what follows it, nor
+# hides changes there: Snakemake checks no job below one that reruns, even across `ancient`.
 rule mark_validated:
     input:
         "results/{dataset}/validation.tsv",
     output:
-        update("results/{dataset}/logs/validated"),
+        "results/{dataset}/logs/validated",
     log:
         "results/{dataset}/logs/mark_validated.log",
     benchmark:
         "results/{dataset}/benchmarks/mark_validated.tsv"
+    wildcard_constraints:
+        dataset=NEVER_VALIDATED,
     localrule: True
     conda:
         env("science")

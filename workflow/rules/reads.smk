@@ -121,7 +121,7 @@ rule star_index:
 # It waits for the index, so that no reads are fetched for a transcriptome that is missing.
 rule download_reads:
     input:
-        index=ancient(rules.star_index.output.genes),
+        index=rules.star_index.output.genes,
     output:
         receipts="results/{dataset}/reads/receipts/{batch}.tsv",
     log:

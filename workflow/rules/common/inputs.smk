@@ -35,9 +35,19 @@ def read_rows(path):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def validation_mark(dataset):
+    return f"results/{dataset}/logs/validated"
+
+
+NEVER_VALIDATED = (
+    "|".join(re.escape(name) for name in DATASETS if not os.path.exists(validation_mark(name)))
+    or "(?!)"
+)
+
+
 def validated(wildcards):
-    """An input that holds a job back until the inputs are checked, but never reruns it."""
-    return ancient(f"results/{wildcards.dataset}/logs/validated")
+    """An input that holds a job back until the inputs first pass, and never reruns it."""
+    return ancient(validation_mark(wildcards.dataset))
 
 
 def sheet_for_counts(wildcards):
@@ -46,7 +56,9 @@ def sheet_for_counts(wildcards):
     if not sheet or DATASETS[wildcards.dataset]["only_listed_cells"]:
         return sheet
     is_hdf5 = source_path(wildcards.dataset, "counts").endswith((".h5ad", ".h5"))
-    return [] if is_hdf5 else ancient(sheet)
+    if is_hdf5:
+        return []
+    return sheet if sheet.startswith(f"results/{wildcards.dataset}/") else ancient(sheet)
 
 
 def counts_to_validate(wildcards):

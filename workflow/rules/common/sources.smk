@@ -65,7 +65,12 @@ def given_files(dataset):
     given = [*given_libraries(dataset).values(), *settings.get("cell_type_files", [])]
     for key, value in settings.items():
         is_file = key in FILE_KEYS or (isinstance(value, str) and as_remote(value))
-        if value and is_file and key != "gene_sets" and (key != "transcriptome" or from_reads(dataset)):
+        if (
+            value
+            and is_file
+            and key != "gene_sets"
+            and (key != "transcriptome" or from_reads(dataset))
+        ):
             given.append(value)
     for value in given:
         if is_from_ontology(value):
