@@ -98,7 +98,7 @@ def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
         values = rng.normal(size=(4 * embryos, 40))
         values += 3 * rng.normal(size=(4 * embryos, 1)) * (np.arange(40) < 8)
         found = weigh_split(
-            layout.centre(values), layout, genes=3, level=0.05, permutations=19, rng=rng
+            values, layout, genes=3, level=0.05, permutations=19, rng=rng
         )
         assert found.null == null
         passed += found.is_significant

@@ -1,5 +1,7 @@
 """Figure 1: the contact graph, the genes that differ between types, and the gene classes."""
 
+import textwrap
+
 import igraph
 import numpy as np
 import pandas as pd
@@ -95,7 +97,8 @@ def draw_classes(axes: Axes, summary: pd.Series) -> None:
     axes.margins(x=0.2)
     axes.invert_yaxis()
     axes.set_xlabel(f"Genes, of {summary.genes:,} with a read")
-    axes.set_title(f"{'Exploratory' if summary.exploratory else 'Analysed'}: {summary.basis}")
+    title = f"{'Exploratory' if summary.exploratory else 'Analysed'}: {summary.basis}"
+    axes.set_title(textwrap.fill(title, 32))
 
 
 def draw(

@@ -90,7 +90,7 @@ def find_cell_types(
         candidates = most_variable(centred, settings.candidates)
         centred = centred[:, candidates]
         evidence = weigh_split(
-            centred,
+            mean[np.ix_(cells, candidates)] / scale[candidates],
             layout,
             genes=settings.genes,
             level=settings.level * room / places,

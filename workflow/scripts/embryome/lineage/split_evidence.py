@@ -103,9 +103,17 @@ def chance_of_even_deal(layout: Layout) -> float:
     return float(even[marked] / np.exp(log_weight(n_cells, marked)))
 
 
-def shuffle_embryos(centred: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
-    """Keeps every cell as it is, and forgets which embryo it came from."""
-    return layout.centre(rng.permutation(centred))
+def without_embryo_effects(values: Floats, layout: Layout) -> Floats:
+    """Removes only as much of each embryo's mean as exceeds chance.
+
+    Removing all of it would blur a gene that is simply on or off, so that the real cells looked
+    more like types than their shuffles.
+    """
+    centred, n_embryos = layout.centre(values), len(layout.sizes)
+    offsets = values - centred - values.mean(axis=0)
+    within = np.square(centred).sum(axis=0) / (len(values) - n_embryos)
+    between = np.square(offsets).sum(axis=0) / (n_embryos - 1)
+    return centred + offsets * np.minimum(within / np.maximum(between, 1e-12), 1)
 
 
 def rotate_cells(centred: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
@@ -120,7 +128,7 @@ def rotate_cells(centred: Floats, layout: Layout, rng: np.random.Generator) -> F
 
 
 def weigh_split(
-    centred: Floats,
+    values: Floats,
     layout: Layout,
     *,
     genes: int,
@@ -128,19 +136,25 @@ def weigh_split(
     permutations: int,
     rng: np.random.Generator,
 ) -> Evidence:
-    """Tests cells x genes, centred in each embryo, against one type.
+    """Tests cells x genes against one type.
 
     The null shuffles the embryo labels. With few embryos or few cells, too many shuffles come out
     even for any split to pass, so it rotates the cells instead. That needs roughly Gaussian
     variation within a type, where the shuffle needs none.
     """
     can_shuffle = chance_of_even_deal(layout) <= level / SHUFFLE_HEADROOM
-    draw_null = shuffle_embryos if can_shuffle else rotate_cells
+    centred, exchangeable = layout.centre(values), without_embryo_effects(values, layout)
+
+    def draw_null() -> Floats:
+        if can_shuffle:
+            return layout.centre(rng.permutation(exchangeable))
+        return rotate_cells(centred, layout, rng)
+
     observed, halves = best_split(centred, layout, genes=genes, rng=rng)
     planned = max(permutations, math.ceil(1 / level))
     draws = as_good = 0
     while draws < planned and as_good + 1 <= level * (planned + 1):
-        null, _ = best_split(draw_null(centred, layout, rng), layout, genes=genes, rng=rng)
+        null, _ = best_split(draw_null(), layout, genes=genes, rng=rng)
         draws, as_good = draws + 1, as_good + (null >= observed - 1e-9)
         if as_good == 0 and draws * level >= CLEAR_RUN:
             break
