@@ -45,8 +45,11 @@ def model_passed(dataset):
 
 
 def gate(wildcards):
-    """An input that only a model that passed can give. Judging it again reruns no analysis."""
-    return ancient(f"results/{wildcards.dataset}/gate/accepted")
+    """An input that only a model that passed can give.
+
+    Not `ancient`, which would hide a changed setting downstream whenever the gate reruns too.
+    """
+    return f"results/{wildcards.dataset}/gate/accepted"
 
 
 def figure_if_refused(wildcards):
