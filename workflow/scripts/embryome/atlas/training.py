@@ -68,7 +68,7 @@ class Trainer:
         self.has_static_shapes = recipe.compile and model.device.type == "cuda"
         self.loss = partial(compiled_loss() if self.has_static_shapes else eager_loss, self.encoder)
         self.parameters = list(model.parameters())
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in self.parameters if p.ndim > 1]},
             {"params": [p for p in self.parameters if p.ndim == 1], "weight_decay": 0.0},
         ]

@@ -22,8 +22,8 @@ def run(job: Job) -> None:
     ]
     hits = is_hit.sum(axis=1)
     has_control = 2 * hits <= tokens.lengths
-    cells = np.flatnonzero(tokens.kept & (sheet["stage"] == stage) & (hits > 0) & has_control)
-    cells = spread_over_embryos(cells, sheet["embryo"], rng=rng)[: settings["cells"]]
+    usable = np.flatnonzero(tokens.kept & (sheet["stage"] == stage) & (hits > 0) & has_control)
+    cells = spread_over_embryos(usable, sheet["embryo"], rng=rng)[: settings["cells"]]
 
     # Masking anything moves its neighbours in rank, so the control masks the nearest other genes.
     masks = [np.flatnonzero(is_hit[cell]) for cell in cells]

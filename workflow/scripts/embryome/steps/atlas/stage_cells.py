@@ -10,7 +10,7 @@ from embryome.steps.job import Job
 
 def cells_and_panel(job: Job, tokens: Tokens, stages: np.ndarray) -> tuple[dict[str, Ints], Ints]:
     """`stages` names every cell's stage. Only cells that passed quality control count."""
-    cells = {
+    cells: dict[str, Ints] = {
         name: np.flatnonzero(tokens.kept & (stages == name)) for name in job.settings["stages"]
     }
     if empty := [name for name, members in cells.items() if not len(members)]:
