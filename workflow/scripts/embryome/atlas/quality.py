@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from embryome.arrays import Floats
+from embryome.arrays import Floats, Ints
 from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.hardware import cells_per_batch, to_device
@@ -32,10 +32,10 @@ def token_losses(encoder: Encoder, masked: Masked) -> Floats:
     return torch.cat(losses).cpu().numpy().astype(np.float64)
 
 
-def model_quality(
+def question_losses(
     encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
-) -> dict[str, float]:
-    """Losses in nats, all at the same positions: those where the model sees the mask token."""
+) -> tuple[Ints, dict[str, Floats]]:
+    """For each position where the model sees the mask token, its held-out cell and its losses."""
     questions, medians = split.questions, tokens.vocabulary.medians
     cells, slots = np.nonzero(questions.labels != IGNORED)
     genes, positions = questions.labels[cells, slots], questions.positions[cells, slots]
@@ -48,15 +48,21 @@ def model_quality(
     swapped_previous = swap_for_matching_medians(previous, frequencies, medians, rng=rng)
     swapped = swap_for_matching_medians(questions.ids, frequencies, medians, rng=rng)
 
-    model_losses, frequency_losses = token_losses(encoder, questions), -np.log(frequencies[genes])
-    losses = {
-        "validation_loss": model_losses,
-        "frequency_baseline_loss": frequency_losses,
+    return cells, {
+        "validation_loss": token_losses(encoder, questions),
+        "frequency_baseline_loss": -np.log(frequencies[genes]),
         "rank_baseline_loss": -np.log(rule.probabilities(previous, genes)),
         "swapped_context_loss": token_losses(encoder, replace(questions, ids=swapped)),
         "swapped_rank_baseline_loss": -np.log(rule.probabilities(swapped_previous, genes)),
     }
-    gains = frequency_losses - model_losses
+
+
+def model_quality(
+    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+) -> dict[str, float]:
+    """Mean losses in nats, all at the same positions."""
+    cells, losses = question_losses(encoder, tokens, split, rng=rng)
+    gains = losses["frequency_baseline_loss"] - losses["validation_loss"]
     # Tokens of one cell are not independent, so the error comes from sums over cells.
     deviations = np.bincount(cells, gains - gains.mean(), minlength=len(split.held_out))
     gain_error = np.sqrt(len(deviations) * deviations.var(ddof=1)) / len(gains)

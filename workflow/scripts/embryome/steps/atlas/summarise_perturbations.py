@@ -8,12 +8,16 @@ from embryome.steps.job import Job
 from embryome.tables import write_table
 
 
-def run(job: Job) -> None:
+def read_trials(job: Job) -> pd.DataFrame:
     trials = pd.read_parquet(job.input["trials"])  # stage by stage, as the impacts are
     impacts = np.concatenate([np.load(path) for path in job.input.all("impacts")])
     trials["impact"], trials["control_impact"] = impacts.T
     trials["n_masked"] = [len(positions) for positions in trials["masked"]]
-    cells = by_cell(trials)
+    return trials
+
+
+def run(job: Job) -> None:
+    cells = by_cell(read_trials(job))
     embryos = by_embryo(cells)
     write_table(cells, job.output["cells"])
     write_table(embryos, job.output["embryos"])

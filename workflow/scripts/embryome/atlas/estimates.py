@@ -1,0 +1,124 @@
+"""Values with 95% intervals from resampling embryos."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from embryome.arrays import Floats, Ints
+
+MIN_EMBRYOS = 3
+MIN_DEFINED = 0.8  # the share of resamples in which a statistic must exist
+
+
+class Estimate(NamedTuple):
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    def negated(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
+
+def least(estimates: Iterable[Estimate]) -> Estimate:
+    """The smallest of several values. Its interval is above zero only if every one's is."""
+    table = np.array(list(estimates), dtype=float)
+    return Estimate(*table.min(axis=0).tolist()) if len(table) else Estimate()
+
+
+def expanded_interval(resampled: Floats, *, embryos: int) -> tuple[float, float]:
+    """Plain percentiles are too narrow for a few embryos, so they are expanded by Student's t."""
+    defined = resampled[np.isfinite(resampled)]
+    if embryos < MIN_EMBRYOS or len(defined) < MIN_DEFINED * len(resampled):
+        return math.nan, math.nan
+    tail = special.ndtr(np.sqrt(embryos / (embryos - 1)) * special.stdtrit(embryos - 1, 0.025))
+    low, high = np.quantile(defined, [tail, 1 - tail])
+    return low, high
+
+
+def embryo_weights(embryos: int, *, resamples: int, rng: np.random.Generator) -> Ints:
+    """How often each resample holds each embryo. The first row is the data itself."""
+    drawn = rng.multinomial(embryos, np.full(embryos, 1 / embryos), size=resamples)
+    return np.vstack([np.ones(embryos, dtype=np.int64), drawn])
+
+
+def from_resamples(values: Floats, *, embryos: int) -> Estimate:
+    """`values` has a statistic for each row of `embryo_weights`."""
+    if np.isnan(values[0]):
+        return Estimate()
+    return Estimate(values[0], *expanded_interval(values[1:], embryos=embryos))
+
+
+def weighted_means(weights: Ints, values: Floats, sizes: Floats | Ints) -> Floats:
+    """Resamples x columns, from embryos x columns. A column with no embryo left gets NaN."""
+    totals = weights @ np.asarray(sizes, dtype=float)
+    return weights @ np.where(sizes > 0, values * sizes, 0) / np.where(totals > 0, totals, np.nan)
+
+
+def embryo_means(
+    values: Floats,
+    embryos: Ints,
+    *,
+    sizes: Ints | int = 1,
+    resamples: int,
+    rng: np.random.Generator,
+) -> list[Estimate]:
+    """The mean of each column of cells x columns. `embryos` numbers each cell's embryo from 0."""
+    sizes = np.broadcast_to(sizes, len(values))
+    totals = np.bincount(embryos, sizes)[:, None]
+    means = np.column_stack([np.bincount(embryos, column * sizes) for column in values.T]) / totals
+    weights = embryo_weights(len(totals), resamples=resamples, rng=rng)
+    resampled = weighted_means(weights, means, totals)
+    return [from_resamples(column, embryos=len(totals)) for column in resampled.T]
+
+
+def contrast_of_means(values: Floats, signs: Floats | Ints) -> Estimate:
+    """A weighted sum of the stages' means, from embryos x stages with NaN where there is none.
+
+    It is Welch's interval, with the jackknife's variance. An embryo that spans stages leaves all
+    of them at once, so their correlation counts.
+    """
+    values, signs = values[:, signs != 0], signs[signs != 0]
+    sizes = np.isfinite(values).sum(axis=0)
+    if not sizes.all():
+        return Estimate()
+    means = np.nanmean(values, axis=0)
+    if sizes.min() < MIN_EMBRYOS:
+        return Estimate(means @ signs)
+    shifts = np.nan_to_num(values - means) * signs / np.sqrt(sizes * (sizes - 1))
+    has_one_stage_each = np.isfinite(values).sum(axis=1).max() == 1
+    parts = np.square(shifts).sum(axis=0)
+    freedom = welch_freedom(parts, sizes - 1) if has_one_stage_each else sizes.min() - 1
+    return t_interval(means @ signs, np.square(shifts.sum(axis=1)).sum(), freedom)
+
+
+def contrast_of_draws(
+    values: Floats, signs: Floats | Ints, *, embryos: Ints, drawn: int
+) -> Estimate:
+    """A weighted sum of the stages' means over draws x stages, each of `drawn` of the `embryos`.
+
+    The variance is the delete-d jackknife's, drawn / (embryos - drawn) times that between draws,
+    plus the error of having only so many draws. It errs on the large side.
+    """
+    values, embryos, signs = values[:, signs != 0], embryos[signs != 0], signs[signs != 0]
+    draws = np.isfinite(values).sum(axis=0)
+    if draws.min() < max(2, MIN_DEFINED * len(values)):
+        return Estimate()
+    value = np.nanmean(values, axis=0) @ signs
+    if embryos.min() < MIN_EMBRYOS:
+        return Estimate(value)
+    parts = signs**2 * np.nanvar(values, axis=0, ddof=1) * (drawn / (embryos - drawn) + 1 / draws)
+    return t_interval(value, parts.sum(), welch_freedom(parts, np.minimum(embryos, draws) - 1))
+
+
+def welch_freedom(variances: Floats, freedoms: Ints) -> float:
+    if not variances.any():
+        return float(freedoms.min())
+    return float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
+
+
+def t_interval(value: float, variance: float, freedom: float) -> Estimate:
+    margin = special.stdtrit(freedom, 0.975) * math.sqrt(variance)
+    return Estimate(value, value - margin, value + margin)

@@ -1,0 +1,30 @@
+"""Gene networks that need no model, pruned by the same code as attention."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from embryome.arrays import Floats
+from embryome.atlas.attention import strongest_edges
+from embryome.atlas.edges import StrongestEdges
+from embryome.atlas.encoder import Encoder
+
+
+class RankProximity(Encoder):
+    """Stands in for a model, and attends to a gene only by how near it is in rank."""
+
+    def mean_attention(self, ids: Tensor, visible: Tensor | None) -> Tensor:
+        ranks = torch.arange(ids.shape[1], device=ids.device)
+        nearness = (1 / (1 + (ranks[:, None] - ranks).abs())).repeat(len(ids), 1, 1)
+        if visible is not None:
+            nearness *= visible[:, None, :]
+        return nearness.div_(nearness.sum(dim=2, keepdim=True))
+
+
+def coexpression_network(counts: Floats, *, per_gene: int, device: torch.device) -> StrongestEdges:
+    """Positive Pearson correlations of log(1 + count), from cells x genes at one depth."""
+    logs = torch.from_numpy(counts).to(device).log1p()
+    # The floor keeps the rounding error of a constant gene from passing for a signal.
+    standard = torch.nn.functional.normalize(logs - logs.mean(dim=0), dim=0, eps=1e-2)
+    correlations = (standard.T @ standard).clamp_(min=0)
+    return strongest_edges(correlations, np.ones(counts.shape[1], np.int64), per_gene=per_gene)

@@ -1,0 +1,100 @@
+"""Whether the model is worth using: against the rank shortcut, its own start, and PCA."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from embryome.atlas.estimates import embryo_means, embryo_weights, from_resamples, weighted_means
+from embryome.claims.atlas_rows import Tables, above, first_estimate, shown, within
+from embryome.claims.verdicts import Claim
+
+LABELS = {"cell_type": "cell type", "time": "time", "domain": "domain"}
+RIVALS = {"untrained": "the untrained model", "PCA": "PCA"}
+
+
+def shortcut_claim(losses: pd.DataFrame, *, resamples: int, rng: np.random.Generator) -> Claim:
+    """The model sees both neighbours in rank and the rule only one, so a lead is not enough.
+
+    Swapping the context for genes of like median must also cost the model more than the rule.
+    """
+    cells = losses[losses["set"] == "held out"]
+    model, rule = cells["validation_loss"], cells["rank_baseline_loss"]
+    swap_cost = cells["swapped_context_loss"] - model - (cells["swapped_rank_baseline_loss"] - rule)
+    lead, from_context = embryo_means(
+        np.column_stack([rule - model, swap_cost]),
+        pd.factorize(cells["embryo"])[0],
+        sizes=cells["tokens"].to_numpy(),
+        resamples=resamples,
+        rng=rng,
+    )
+    return Claim(
+        "Model: It learned more than the rank shortcut (lead in held-out loss, nats)",
+        "not measured",
+        *lead,
+        "Swapping the context for genes of like median costs the model more than the shortcut by "
+        f"{shown(from_context)}.",
+        above(0, lead, from_context),
+    )
+
+
+def overfitting_claim(
+    losses: pd.DataFrame,
+    *,
+    margin: float,
+    is_pretrained: bool,
+    resamples: int,
+    rng: np.random.Generator,
+) -> Claim:
+    claim = Claim(
+        "Methods: The model does not overfit (held-out less training loss, nats)",
+        "nearly identical losses",
+    )
+    if is_pretrained:
+        return claim._replace(control="Not tested: the model was trained on other cells.")
+    sums = losses.assign(loss=losses["validation_loss"] * losses["tokens"])
+    sums = sums.groupby(["embryo", "set"])[["loss", "tokens"]].sum().unstack("set", fill_value=0)
+    loss, tokens = (
+        sums[k].reindex(columns=["held out", "training"]).to_numpy(float)
+        for k in ("loss", "tokens")
+    )
+    weights = embryo_weights(len(sums), resamples=resamples, rng=rng)
+    held_out, training = weighted_means(weights, loss / tokens.clip(min=1), tokens).T
+    gap, limit = from_resamples(held_out - training, embryos=len(sums)), margin * held_out[0]
+    control = f"Both at mask tokens and without dropout. Nearly identical means within {limit:.3g}."
+    return Claim(claim.claim, claim.paper, *gap, control, within(limit, gap))
+
+
+def accuracy_claims(accuracy: pd.DataFrame) -> Iterator[Claim]:
+    for label, name in LABELS.items():
+        rows = accuracy[(accuracy["label"] == label) & (accuracy["held_out"] == "embryo")]
+        scores = dict(zip(rows["method"], rows["accuracy"], strict=True))
+        for rival, rival_name in RIVALS.items():
+            text = (
+                f"Model: Its embeddings predict {name} better than {rival_name} (lead in accuracy)"
+            )
+            claim = Claim(text, "not measured")
+            if not scores:
+                yield claim._replace(control=f"Not tested: no cell has a `columns.{label}`.")
+            elif math.isnan(scores["trained"]):
+                why = f"Not tested: it needs more than one {name}, and more than one embryo."
+                yield claim._replace(control=why)
+            else:
+                lead = first_estimate(
+                    rows[rows["method"] == rival], ("trained_lead", "lead_low", "lead_high")
+                )
+                listed = ", ".join(f"{method} {score:.3f}" for method, score in scores.items())
+                control = f"Nearest neighbours from other embryos: {listed}."
+                yield Claim(text, claim.paper, *lead, control, above(0, lead))
+
+
+def model_claims(
+    tables: Tables, *, margin: float, is_pretrained: bool, resamples: int, rng: np.random.Generator
+) -> Iterator[Claim]:
+    losses = tables["losses"].dropna(subset="embryo")
+    yield shortcut_claim(losses, resamples=resamples, rng=rng)
+    yield from accuracy_claims(tables["accuracy"])
+    yield overfitting_claim(
+        losses, margin=margin, is_pretrained=is_pretrained, resamples=resamples, rng=rng
+    )

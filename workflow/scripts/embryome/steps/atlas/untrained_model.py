@@ -1,0 +1,33 @@
+"""The model as it was before its first step of training, and its cell embeddings."""
+
+import json
+
+import numpy as np
+import transformers
+
+from embryome.atlas.embeddings import cell_embeddings
+from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import has_bfloat16
+from embryome.atlas.model import Architecture
+from embryome.atlas.training import Recipe, starting_model
+from embryome.steps.atlas.held_out import configured_split
+from embryome.steps.atlas.model_files import job_device
+from embryome.steps.atlas.token_files import read_tokens
+from embryome.steps.job import Job
+
+
+def run(job: Job) -> None:
+    settings, device, tokens = job.settings, job_device(job), read_tokens(job.input["tokens"])
+    # The shape comes from the model itself, which a search or another dataset may have chosen.
+    config = json.loads((job.input["model"] / "config.json").read_text())
+    keys = ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size")
+    architecture = Architecture(*(config[key] for key in keys))
+    cells = configured_split(tokens, np.flatnonzero(tokens.kept), settings).training
+    recipe = Recipe(**settings["training"])
+    model = starting_model(architecture, recipe, tokens, cells, seed=settings["seed"])
+    transformers.logging.disable_progress_bar()
+    model.save_pretrained(job.output["model"])
+
+    mixed = settings["inference"]["mixed_precision"] and has_bfloat16(device)
+    encoder = Encoder.of(model.to(device), mixed_precision=mixed)
+    np.savez(job.output["embeddings"], embeddings=cell_embeddings(encoder, tokens.ids))
