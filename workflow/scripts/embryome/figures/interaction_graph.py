@@ -27,7 +27,7 @@ def side_by_side(axes: Axes, positions: pd.DataFrame) -> Floats:
     """The animal half on the left, and the vegetal half on the right."""
     places, is_animal = project(positions).copy(), in_view(positions, "animal")
     width, height = np.ptp(places, axis=0)
-    places[~is_animal, 0] += 1.25 * width
+    places[~is_animal, 0] += 1.25 * max(width, height)
     for name, half in {"animal": is_animal, "vegetal": ~is_animal}.items():
         if half.any() and not half.all():
             below = places[half, 0].mean(), places[:, 1].min() - 0.09 * height

@@ -27,6 +27,11 @@ RANKS_SHOWN = 20
 GOLDEN = 0.618034  # its multiples spread points evenly, with no random numbers
 
 
+def kind_of(summary: pd.Series) -> str:
+    """Genes picked without the paper's rules stand in for the zygotic ones, but may not be."""
+    return "selected" if summary.exploratory else str(summary.name)
+
+
 def draw_spectra(axes: Axes, spectra: pd.DataFrame, summary: pd.Series) -> None:
     # Ranks that the removal emptied hold only rounding error.
     shown = (spectra["rank"] <= RANKS_SHOWN) & (spectra.singular_value > 1e-5 * summary.threshold)
@@ -51,7 +56,9 @@ def draw_spectra(axes: Axes, spectra: pd.DataFrame, summary: pd.Series) -> None:
     axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks([], minor=True)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-    axes.set_title(f"{summary.genes:,} {summary.name} genes\nPCs above noise: {summary.above_null}")
+    axes.set_title(
+        f"{summary.genes:,} {kind_of(summary)} genes\nPCs above noise: {summary.above_null}"
+    )
 
 
 def draw_tests(axes: Axes, tests: pd.DataFrame, nulls: pd.DataFrame, summary: pd.Series) -> None:
@@ -69,7 +76,7 @@ def draw_tests(axes: Axes, tests: pd.DataFrame, nulls: pd.DataFrame, summary: pd
     axes.set(xlim=(-0.6, 3.8), ylim=(0, 1.25 * top), ylabel="Deviation Δ")
     axes.set_xticks([0.5, 2.7], [test.replace(" ", "\n") for test in TESTS])
     axes.set_title(
-        f"{str(summary.name).capitalize()} genes\n{summary.pcs} PC{'s' * int(summary.pcs > 1)}"
+        f"{kind_of(summary).capitalize()} genes\n{summary.pcs} PC{'s' * int(summary.pcs > 1)}"
     )
 
 
@@ -98,7 +105,7 @@ def draw(
             status = about.set_index("gene_class").iloc[0]
             if not status.pcs:
                 for axes in (left, right):
-                    note(axes, f"{gene_class.capitalize()} genes: {status.problem}.", width=22)
+                    note(axes, f"No {gene_class} analysis: {status.problem}.", width=22)
                 continue
             draw_spectra(left, curves, status)
             draw_tests(right, results, samples, status)

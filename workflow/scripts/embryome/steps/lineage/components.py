@@ -37,7 +37,7 @@ def obstacle(gene_class: str, values: Floats, cells: Cells) -> str:
     if cells.n_embryos < FEWEST_EMBRYOS:
         return f"too few embryos ({cells.n_embryos}; it takes {FEWEST_EMBRYOS})"
     if not values.shape[1]:
-        return f"no gene qualifies as {gene_class}"
+        return f"no gene is classed as {gene_class}"
     if not cells.observations[cells.n_types :].any():
         return "no embryo has two cells"
     removal = REMOVALS[gene_class](values, cells)
