@@ -213,6 +213,8 @@ rule draw_model_structure:
         "results/{dataset}/logs/draw_model_structure.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_model_structure.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:
@@ -233,6 +235,8 @@ rule draw_hypotheses:
         "results/{dataset}/logs/draw_hypotheses.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_hypotheses.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:
@@ -252,6 +256,8 @@ rule draw_modes:
         "results/{dataset}/logs/draw_modes.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_modes.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:
@@ -272,6 +278,7 @@ rule draw_stage_modes:
     benchmark:
         "results/{dataset}/benchmarks/draw_stage_modes/{stage}.tsv"
     wildcard_constraints:
+        dataset=LINEAGES,
         stage=r"\d+",
     conda:
         env("science")
@@ -294,6 +301,7 @@ rule draw_self_consistency:
     benchmark:
         "results/{dataset}/benchmarks/draw_self_consistency/{stage}.tsv"
     wildcard_constraints:
+        dataset=LINEAGES,
         stage=r"\d+",
     conda:
         env("science")

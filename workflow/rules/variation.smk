@@ -64,6 +64,8 @@ rule draw_variation:
         "results/{dataset}/logs/draw_variation.log",
     benchmark:
         "results/{dataset}/benchmarks/draw_variation.tsv"
+    wildcard_constraints:
+        dataset=LINEAGES,
     conda:
         env("science")
     resources:

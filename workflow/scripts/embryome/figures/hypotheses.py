@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from embryome.figures.stage_rows import FAMILY_COLOURS, heading, stages_in
+from embryome.figures.stage_rows import FAMILY_COLOURS, heading, split_rows, stages_in
 from embryome.figures.style import label_panels, new_figure, note
 
 TEXT_COLUMNS = ("caveat",)
@@ -30,7 +30,7 @@ def draw(scores: pd.DataFrame, covariances: pd.DataFrame) -> Figure:
     stages = stages_in(scores)
     figure = new_figure(height=2.75 * len(stages))
     letters = itertools.cycle(string.ascii_uppercase)
-    for stage, row in zip(stages, figure.subfigures(len(stages), squeeze=False)[:, 0], strict=True):
+    for stage, row in zip(stages, split_rows(figure, [1] * len(stages)), strict=True):
         fits = scores[scores.stage == stage].set_index("hypothesis")
         points = covariances[(covariances.stage == stage) & (covariances.kind == "between cells")]
         values = points[["measured", "low", "high", "predicted"]].to_numpy()

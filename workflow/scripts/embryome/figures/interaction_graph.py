@@ -1,5 +1,7 @@
 """The cells of an embryo, joined by the interactions of a model."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -56,7 +58,7 @@ def draw_graph(
     specific = edges[~edges.family.isin(WIDTHS)]
     for certain, label, style in ((True, "one contact", "-"), (False, "one of several", ":")):
         if lines := segments(specific[specific.certain == certain]):
-            key.append(Line2D([], [], color="black", linestyle=style, label=label))
+            key.append(Line2D([], [], color="black", ls=style, label=label))
         for start, end in lines:
             # Curved, so that it hides no general interaction between the same two cells.
             arc = FancyArrowPatch(
@@ -67,11 +69,13 @@ def draw_graph(
 
     colours = type_colours(cells.cell_type)
     fills = [colours[name] for name in cells.cell_type]
-    axes.scatter(*places.T, s=30, c=fills, edgecolors="0.2", linewidths=0.3, zorder=3)
+    axes.scatter(
+        places[:, 0], places[:, 1], s=30, c=fills, edgecolors="0.2", linewidths=0.3, zorder=3
+    )
     for (name, side), at in place.items():
         if side == "right":
             halo = {"facecolor": "white", "edgecolor": "none", "pad": 0.3, "alpha": 0.8}
-            offset = {"xytext": (0, 4), "textcoords": "offset points"}
+            offset: dict[str, Any] = {"xytext": (0, 4), "textcoords": "offset points"}
             axes.annotate(name, tuple(at), size="xx-small", ha="center", bbox=halo, **offset)
     axes.margins(0.06)
     axes.set_axis_off()

@@ -10,11 +10,15 @@ from matplotlib.ticker import MaxNLocator
 
 from embryome.figures.embryo import View, draw_embryo
 from embryome.figures.interaction_graph import draw_graph
-from embryome.figures.stage_rows import heading
+from embryome.figures.stage_rows import CAUTION, heading, split_rows
 from embryome.figures.style import DIVERGING, GREY, PALETTE, label_panels, new_figure, note
 
 TEXT_COLUMNS = ("caveat",)
 VIEWS: tuple[View, ...] = ("animal", "vegetal")
+WARNINGS = {
+    "tied": ". It ties with another mode, so its pattern is arbitrary",
+    "opposed": ". Unreliable: fits can invent left-right modes",
+}
 TERMS_LISTED, LONGEST_TERM, MODES_SHOWN, GENES_SHOWN = 17, 52, 10, 6
 
 
@@ -83,7 +87,7 @@ def draw_pattern(
     pcs = pattern.groupby("pc")
     if positions.empty:
         axes = area.subplots()
-        axes.imshow([rows.value for _, rows in pcs], scale.cmap, scale.norm, aspect="auto")
+        axes.imshow(scale.to_rgba(np.array([rows.value for _, rows in pcs])), aspect="auto")
         cells = pcs.get_group(1)
         sides = " " + cells.side.str[0].str.upper() if cells.side.nunique() > 1 else ""
         axes.set_xticks(range(len(cells)), cells.blastomere + sides, rotation=90, size="xx-small")
@@ -110,7 +114,7 @@ def draw(
     modes = shares[(shares.model == "sparse") & shares["mode"].isin(patterns["mode"])]
     heights = [2.7, 1.8, *[1.1] * len(modes), 0.55]
     figure = new_figure(height=sum(heights))
-    top, middle, *rows, key = figure.subfigures(len(heights), height_ratios=heights)
+    top, middle, *rows, key = split_rows(figure, heights)
     heading(top, summary, summary.statement.iloc[0])
 
     graph, terms = top.subplots(1, 2, width_ratios=[1.75, 1])
@@ -125,13 +129,13 @@ def draw(
 
     limit = np.abs(patterns.value).max()
     scale = ScalarMappable(Normalize(-limit, limit), DIVERGING)
-    for row, letter, (mode, share, tied) in zip(
-        rows, "FGHIJKLM", modes[["mode", "share", "tied"]].itertuples(index=False), strict=False
-    ):
-        embryos, loadings = row.subfigures(1, 2, width_ratios=[5, 1])
-        warning = ". It ties with another mode, so its pattern is arbitrary" * bool(tied)
+    described = modes[["mode", "share", "tied", "sides_opposed"]].to_numpy(object)
+    for row, letter, (mode, share, tied, opposed) in zip(rows, "FGHIJKLM", described, strict=False):
+        embryos, loadings = row.subfigures(1, 2, width_ratios=[5, 1], squeeze=False)[0]
+        warning = WARNINGS["tied"] if tied else WARNINGS["opposed"] if opposed else ""
         title = f"{letter}   Mode {mode}: {share:.1%} of the variance{warning}"
-        embryos.suptitle(title, x=0.005, ha="left", size="medium", weight=700)
+        colour = CAUTION if warning else "black"
+        embryos.suptitle(title, x=0.005, ha="left", size="medium", weight=700, color=colour)
         draw_pattern(embryos, patterns[patterns["mode"] == mode], positions, scale)
         draw_genes(loadings.subplots(), genes[genes["mode"] == mode])
 

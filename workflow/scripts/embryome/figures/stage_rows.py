@@ -1,9 +1,10 @@
 """What the figures of collective variation share: a heading for each stage, and its caveat."""
 
 import textwrap
+from collections.abc import Sequence
 
 import pandas as pd
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, FigureBase, SubFigure
 
 CAUTION = "#B03A00"
 FAMILY_COLOURS = {"embryo-wide": "#555555", "sister": "#E69F00", "neighbour": "#009E73"}
@@ -11,6 +12,10 @@ FAMILY_COLOURS = {"embryo-wide": "#555555", "sister": "#E69F00", "neighbour": "#
 
 def stages_in(table: pd.DataFrame) -> list[str]:
     return sorted(table.stage.unique(), key=int)
+
+
+def split_rows(figure: Figure, heights: Sequence[float]) -> list[SubFigure]:
+    return list(figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0])
 
 
 def heading(figure: FigureBase, rows: pd.DataFrame, text: str = "") -> None:

@@ -5,11 +5,12 @@ import string
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from embryome.figures.stage_rows import heading, stages_in
+from embryome.figures.stage_rows import heading, split_rows, stages_in
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 
 TEXT_COLUMNS = ("caveat", "problem")
@@ -89,9 +90,9 @@ def draw(
 ) -> Figure:
     stages = stages_in(summary)
     figure = new_figure(height=2.15 * len(stages) + 0.4)
-    *rows, key = figure.subfigures(len(stages) + 1, height_ratios=[2.15] * len(stages) + [0.4])
+    *rows, key = split_rows(figure, [2.15] * len(stages) + [0.4])
     letters = itertools.cycle(string.ascii_uppercase)
-    entries = {}
+    entries: dict[str, Artist] = {}
     for stage, row in zip(stages, rows, strict=True):
         verdict = signal[signal.stage == stage]
         found = f"Collective signal (p = {verdict.p.iloc[0]:.2g})." * bool(verdict.signal.iloc[0])

@@ -20,12 +20,16 @@ class Expression:
     components: Floats  # PCs x genes
 
 
-def covariance_draw(expression: Expression, *, rng: np.random.Generator) -> Floats:
-    """Bootstraps the embryos, samples the posterior, and removes the known variation again."""
-    cells = expression.cells
+def resample_embryos(cells: Cells, rng: np.random.Generator) -> tuple[Ints, Cells]:
+    """A bootstrap: the rows drawn, and their labels. An embryo drawn twice counts as two."""
     picks = rng.integers(cells.n_embryos, size=cells.n_embryos)
     embryos, rows = np.nonzero(picks[:, None] == cells.embryos)
-    drawn = Cells(cells.types[rows], embryos, cells.n_types)
+    return rows, Cells(cells.types[rows], embryos, cells.n_types)
+
+
+def covariance_draw(expression: Expression, *, rng: np.random.Generator) -> Floats:
+    """Bootstraps the embryos, samples the posterior, and removes the known variation again."""
+    rows, drawn = resample_embryos(expression.cells, rng)
     values = rng.normal(expression.mean[rows], expression.error[rows])
     return measure(remove_types_and_time(values, drawn).residuals @ expression.components.T, drawn)
 

@@ -102,6 +102,37 @@ def independent_cells(
         yield scales * noise
 
 
+def null_covariances(
+    values: Floats,
+    cells: Cells,
+    remove: Remove,
+    components: Floats,
+    *,
+    replicates: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """Between cells: first the data's, then those of no-interaction data after the same removal.
+
+    `remove` must take out the type means, which that model does not have.
+    """
+    removal = remove(values, cells)
+    known = values - removal.residuals
+    noise = independent_cells(removal, cells, components, rng=rng)
+    null = [cell_to_cell(known + next(noise), cells, remove, components) for _ in range(replicates)]
+    return np.array([cell_to_cell(values, cells, remove, components), *null])
+
+
+def spatial_structure(covariances: Floats, cells: Cells) -> Floats:
+    """How each pair of types departs from the mean of all pairs of cells, in each dataset.
+
+    A shuffle within embryos leaves that mean as it is.
+    """
+    first, second = np.triu_indices(cells.n_types)
+    pairs = cells.observations[cells.n_types :] * np.where(first == second, 1, 2)
+    mean = np.tensordot(pairs / pairs.sum(), np.nan_to_num(covariances), axes=(0, 1))
+    return covariances - (mean + mean.swapaxes(1, 2))[:, None] / 2
+
+
 def calibrated_tests(
     values: Floats,
     cells: Cells,
@@ -111,22 +142,11 @@ def calibrated_tests(
     replicates: int,
     rng: np.random.Generator,
 ) -> dict[str, Deviation]:
-    """The same deviations, against data from the no-interaction model after the same removal.
-
-    `remove` must take out the type means, which that model does not have.
-    A shuffle within embryos leaves the mean covariance of any two cells as it is, so that test
-    looks only at how each pair of types departs from that mean.
-    """
-    removal = remove(values, cells)
-    known, noise = (
-        values - removal.residuals,
-        independent_cells(removal, cells, components, rng=rng),
+    """The shuffle tests' deviations, judged against the no-interaction model."""
+    covariances = null_covariances(
+        values, cells, remove, components, replicates=replicates, rng=rng
     )
-    null = [cell_to_cell(known + next(noise), cells, remove, components) for _ in range(replicates)]
-    covariances = np.array([cell_to_cell(values, cells, remove, components), *null])
-
-    first, second = np.triu_indices(cells.n_types)
-    pairs = cells.observations[cells.n_types :] * np.where(first == second, 1, 2)
-    mean = np.tensordot(pairs / pairs.sum(), np.nan_to_num(covariances), axes=(0, 1))
-    structure = covariances - (mean + mean.swapaxes(1, 2))[:, None] / 2
-    return {ACROSS: deviation(covariances), WITHIN: deviation(structure)}
+    return {
+        ACROSS: deviation(covariances),
+        WITHIN: deviation(spatial_structure(covariances, cells)),
+    }

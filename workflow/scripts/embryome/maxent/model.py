@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from embryome.arrays import Floats, Ints
-from embryome.maxent.covariances import Cells, within
+from embryome.maxent.covariances import Cells, average, within
 from embryome.maxent.inverse import invert
 from embryome.maxent.terms import DIRECTED, WITHIN, Layout, Term, adjacency, family_terms
 
@@ -124,8 +124,7 @@ class Model:
     def independent(self, target: Floats) -> Floats:
         """The best parameters with no interactions: the inverse within-cell covariances."""
         own = within(target)
-        seen = np.isfinite(own).all(axis=(1, 2))
-        variances, axes = np.linalg.eigh(np.where(seen[:, None, None], own, own[seen].mean(axis=0)))
+        variances, axes = np.linalg.eigh(np.where(np.isnan(own), average(own), own))
         variances = np.maximum(variances, LEAST_VARIANCE * variances.mean())
         return self.pack(axes / variances[:, None, :] @ axes.swapaxes(1, 2), np.zeros(self.n_terms))
 

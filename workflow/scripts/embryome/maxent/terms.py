@@ -110,13 +110,14 @@ def name_terms(terms: Sequence[Term], cell_names: Sequence[str], types: Ints) ->
 
     For example `B6.1 left-right, PC1-PC2`, or `A6.1/A6.3 PC4 with B6.1 PC2`.
     """
+    alike: dict[tuple[str, tuple[int, int], tuple[int, ...]], list[tuple[int, ...]]]
     alike = defaultdict(list)
     for family, cells, pcs in terms:
         if family == DIRECTED and (types[cells[0]], pcs[0]) > (types[cells[1]], pcs[1]):
             cells, pcs = cells[::-1], (pcs[1], pcs[0])
-        alike[family, pcs, *types[list(cells)]].append(cells)
+        alike[family, pcs, tuple(types[list(cells)])].append(cells)
     names = []
-    for (family, (i, j), *_), members in alike.items():
+    for (family, (i, j), _), members in alike.items():
         ends = [
             "/".join(cell_names[c] for c in sorted(set(end))) for end in zip(*members, strict=True)
         ]

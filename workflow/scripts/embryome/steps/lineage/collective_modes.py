@@ -50,7 +50,7 @@ def share_table(modes: Modes, model: str) -> pd.DataFrame:
 
 def profiles(cells: pd.DataFrame, positions: pd.DataFrame, *, sides: int) -> dict[str, Floats]:
     """What a mode is compared with: all cells alike, and a gradient along each known axis."""
-    known = {"uniform": np.ones(len(cells))}
+    known: dict[str, Floats] = {"uniform": np.ones(len(cells))}
     if len(positions):
         placed = cells.merge(positions, on=["blastomere", "side"], how="left")
         for axis, column in AXES.items():

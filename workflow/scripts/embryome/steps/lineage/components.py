@@ -80,13 +80,14 @@ def run(job: Job) -> None:
 
     summary: list[dict[str, Any]] = []
     spectra: list[tuple[str, str, int, float]] = []
-    loadings: list[tuple[str, str, int, float]] = []
+    loadings: list[tuple[str, str, int, Any]] = []
     times = np.full(cells.n_embryos, np.nan)
     for (gene_class, column), rng in zip(GENE_COLUMNS.items(), job.rng().spawn(2), strict=True):
         genes = classes.gene[classes[column]].tolist()
         chosen = data.var_names.get_indexer(genes)
         mean, error = (np.asarray(x[:, chosen], float) for x in (data.X, data.layers["error"]))
-        pcs, threshold, above = np.empty((0, len(genes))), np.nan, 0
+        pcs: Floats = np.empty((0, len(genes)))
+        threshold, above = np.nan, 0
         if not (problem := obstacle(gene_class, mean, cells)):
             pcs, null, above = decompose(gene_class, mean, cells, job.settings["components"], rng)
             left = in_turn(gene_class, mean, cells, mothers)

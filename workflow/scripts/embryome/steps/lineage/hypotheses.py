@@ -10,7 +10,7 @@ from embryome.lineage.layouts import NamedLayout
 from embryome.maxent.covariances import average, block_types
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.selection import Explanation, explain
-from embryome.maxent.terms import family_terms, general_families
+from embryome.maxent.terms import Term, family_terms, general_families
 from embryome.steps.job import Job
 from embryome.steps.lineage.variation_files import read_caveat, read_layout, write_tables
 
@@ -56,9 +56,8 @@ def matrix_table(result: Explanation, named: NamedLayout) -> pd.DataFrame:
 def run(job: Job) -> None:
     named, draws = read_layout(job), np.load(job.input["draws"])
     layout, target = named.layout, average(draws)
-    terms = {"none": []} | {
-        name: family_terms(name, layout.n_pcs) for name in general_families(layout)
-    }
+    terms: dict[str, list[Term]] = {"none": []}
+    terms |= {name: family_terms(name, layout.n_pcs) for name in general_families(layout)}
     results = {name: explain(Model.with_terms(layout, own), target) for name, own in terms.items()}
 
     measured = covariance_table(draws, list(named.type_names))
