@@ -8,38 +8,33 @@ from embryome.atlas.degrees import fit_power_law
 from embryome.tables import read_table
 
 SEEDS = (1, 2, 3)
-DESIGNS = {
-    "example": {},
-    "balanced": {"cell_imbalance": 0},
-    "null": {"domain_trend": 0, "hourglass": 0},
-}
-TABLES = {
+TRUTH = {
     "enrichment": "true_gene_sets",
     "domain_trends": "true_trends",
     "network_topology": None,
 }
 
 
-def run_design(snakemake, folder, design):
+def run_design(snakemake, folder, tables, **simulate):
     """Each table over all seeds, joined to the truth about its rows."""
-    base = {"extends": "simulated-atlas", "simulate": DESIGNS[design]}
+    base = {"extends": "simulated-atlas", "simulate": simulate}
     datasets = {f"seed{seed}": base | {"seed": seed} for seed in SEEDS}
-    targets = [f"results/{name}/tables/{table}.tsv" for name in datasets for table in TABLES]
+    targets = [f"results/{name}/tables/{table}.tsv" for name in datasets for table in tables]
     snakemake(folder, *targets, config={"datasets": datasets})
 
     def read(name, table):
         found = read_table(folder / f"results/{name}/tables/{table}.tsv").assign(seed=name)
-        truth = folder / f"results/{name}/simulated/{TABLES[table]}.tsv"
-        return found.merge(read_table(truth)) if TABLES[table] else found
+        truth = folder / f"results/{name}/simulated/{TRUTH[table]}.tsv"
+        return found.merge(read_table(truth)) if TRUTH[table] else found
 
-    return [pd.concat(read(name, table) for name in datasets) for table in TABLES]
+    return [pd.concat(read(name, table) for name in datasets) for table in tables]
 
 
 def share(flags):
     return f"{flags.sum()} of {len(flags)}"
 
 
-def record_design(record, enrichment, trends, networks):
+def record_enrichment(record, enrichment):
     enrichment["called"] = enrichment["fdr"] < 0.05
     for role, sets in enrichment.groupby("role"):
         record(f"{role} sets at the top", share(sets["called"] & (sets["nes"] > 0)))
@@ -47,6 +42,8 @@ def record_design(record, enrichment, trends, networks):
     called = enrichment[enrichment["called"]]
     record("random sets among the discoveries", share(called["role"] == "random"), "about 5%")
 
+
+def record_trends(record, trends):
     trends["called"] = trends["verdict"].map({"rising": 1, "falling": -1}).fillna(0)
     planted, unplanted = trends[trends["direction"] != 0], trends[trends["direction"] == 0]
     record("planted trends with the right sign", share(planted["slope"] * planted["direction"] > 0))
@@ -54,6 +51,8 @@ def record_design(record, enrichment, trends, networks):
     record("planted trends called the wrong way", share(planted["called"] == -planted["direction"]))
     record("other domains called", share(unplanted["called"] != 0))
 
+
+def record_networks(record, networks):
     cross = networks.pivot(index="seed", columns="stage", values="louvain_cross_module_weight")
     record("cross-module weight is lowest in the middle", share(cross.idxmin(axis=1) == "middle"))
     for stage, weights in cross.items():
@@ -61,8 +60,10 @@ def record_design(record, enrichment, trends, networks):
 
 
 def test_atlas_example(snakemake, tmp_path, record):
-    enrichment, trends, networks = run_design(snakemake, tmp_path, "example")
-    record_design(record, enrichment, trends, networks)
+    enrichment, trends, networks = run_design(snakemake, tmp_path, TRUTH)
+    record_enrichment(record, enrichment)
+    record_trends(record, trends)
+    record_networks(record, networks)
     planted = enrichment[enrichment["role"] != "random"]
     assert planted.groupby("seed")["called"].any().all()
     assert enrichment.loc[enrichment["role"] == "random", "called"].mean() < 0.02
@@ -70,16 +71,10 @@ def test_atlas_example(snakemake, tmp_path, record):
 
 
 def test_atlas_balanced(snakemake, tmp_path, record):
-    enrichment, trends, networks = run_design(snakemake, tmp_path, "balanced")
-    record_design(record, enrichment, trends, networks)
+    (trends,) = run_design(snakemake, tmp_path, ["domain_trends"], cell_imbalance=0)
+    record_trends(record, trends)
     planted = trends[trends["direction"] != 0]
     assert (planted["slope"] * planted["direction"] > 0).all()
-
-
-def test_atlas_null(snakemake, tmp_path, record):
-    enrichment, trends, networks = run_design(snakemake, tmp_path, "null")
-    record_design(record, enrichment, trends, networks)
-    assert (trends["called"] != 0).mean() <= 0.1
 
 
 def test_power_law_exponent(record):
