@@ -62,7 +62,9 @@ rule gene_cosines:
     resources:
         **needs(memory_gb=12, minutes=60, gpu=True),
     params:
-        **step("atlas.gene_cosines", "device", "inference", "similarity.jobs", "similarity.memory_gb"),
+        **step(
+            "atlas.gene_cosines", "device", "inference", "similarity.jobs", "similarity.memory_gb"
+        ),
     shell:
         RUN_STEP
 
@@ -86,7 +88,13 @@ rule gene_similarity:
     resources:
         **needs(memory_gb=4, minutes=10),
     params:
-        **step("atlas.gene_similarity", "similarity.min_embryos", "similarity.more_cells_than", "similarity.max_pooled_sd", "similarity.min_genes"),
+        **step(
+            "atlas.gene_similarity",
+            "similarity.min_embryos",
+            "similarity.more_cells_than",
+            "similarity.max_pooled_sd",
+            "similarity.min_genes",
+        ),
     shell:
         RUN_STEP
 
@@ -110,7 +118,14 @@ rule enrichment:
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
-        **step("atlas.enrichment", "enrichment.min_size", "enrichment.max_size", "enrichment.permutations", "enrichment.jobs", "seed"),
+        **step(
+            "atlas.enrichment",
+            "enrichment.min_size",
+            "enrichment.max_size",
+            "enrichment.permutations",
+            "enrichment.jobs",
+            "seed",
+        ),
     shell:
         RUN_STEP
 
@@ -135,7 +150,12 @@ rule enrichment_summary:
     resources:
         **needs(memory_gb=2, minutes=10),
     params:
-        **step("atlas.enrichment_summary", "enrichment.categories", "enrichment.top_terms", "enrichment.fdr"),
+        **step(
+            "atlas.enrichment_summary",
+            "enrichment.categories",
+            "enrichment.top_terms",
+            "enrichment.fdr",
+        ),
     shell:
         RUN_STEP
 

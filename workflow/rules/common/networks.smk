@@ -1,4 +1,4 @@
-"""The inputs and default targets of the analyses of networks (Figure 4 and influence)."""
+# The inputs and default targets of the analyses of networks (Figure 4 and influence).
 
 
 def each_atlas_stage(pattern):

@@ -1,4 +1,4 @@
-"""The inputs and default targets of the analyses of similarity (Figures 1 to 3)."""
+# The inputs and default targets of the analyses of similarity (Figures 1 to 3).
 
 NO_GENE_SETS = "The config names no `gene_sets`."
 
@@ -29,7 +29,9 @@ def with_column(column, pattern):
 
     def path(wildcards):
         if not DATASETS[wildcards.dataset]["columns"].get(column):
-            raise WorkflowError(f"{wildcards.dataset}: this needs `columns.{column}` in the config.")
+            raise WorkflowError(
+                f"{wildcards.dataset}: this needs `columns.{column}` in the config."
+            )
         return pattern.format(dataset=wildcards.dataset)
 
     return path

@@ -1,4 +1,4 @@
-"""The atlases whose counts are simulated."""
+# The atlases whose counts are simulated.
 
 SIMULATED_ATLASES = datasets_where(
     lambda settings: settings["kind"] == "atlas" and settings["simulate"] is not None

@@ -58,7 +58,7 @@ def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) ->
     panels = [figure.add_subplot(rows, columns, index + 1) for index in range(len(trends))]
     for axes, (_, trend) in zip(panels, trends.iterrows(), strict=True):
         domain = trend["domain"]
-        axes.set_title(textwrap.fill(domain, 24), pad=22)
+        axes.set_title(textwrap.fill(domain, 22), pad=22)
         if trend["time_points"] == 0:
             note(axes, "Too few genes pass the similarity filters.", width=22)
             continue
@@ -66,7 +66,12 @@ def draw(*, summary: pd.DataFrame, trends: pd.DataFrame, lines: pd.DataFrame) ->
         label_time_axis(axes, times)
         axes.set_ylim(low - margin, high + margin)
         axes.tick_params("x", labelsize="small")
-        axes.set_ylabel("Median gene similarity")
+    for start in range(0, len(panels), columns):
+        drawn = [axes for axes in panels[start : start + columns] if axes.axison]
+        for axes in drawn[:1]:
+            axes.set_ylabel("Median gene similarity")
+        for axes in drawn[1:]:
+            axes.tick_params(labelleft=False)
     letters = string.ascii_uppercase
     label_panels(panels, [*letters, *map("".join, itertools.product(letters, repeat=2))])
     return figure
