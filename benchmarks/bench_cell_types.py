@@ -5,15 +5,15 @@ import sys
 from pathlib import Path
 
 os.environ.update(RAYON_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("workflow/scripts", "tests")]
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
-from harness import Comparison, report
 from sklearn.metrics import adjusted_rand_score
 
 from embryome.lineage.cell_types import TypingSettings
 from embryome.lineage.constrained import Layout, cluster
 from embryome.lineage.sanity import normalize
+from harness import Comparison, report
 from planted_types import simulate, type_cells
 from sanity_peer import peer_posterior, poisson_lognormal
 
@@ -25,7 +25,9 @@ def sanity(step, counts, target):
     def agree(ours, peer):
         np.testing.assert_allclose([ours.mean, ours.error], peer, rtol=0, atol=1e-3)
 
-    return Comparison(step, lambda: normalize(counts), lambda: peer_posterior(counts), target, agree)
+    return Comparison(
+        step, lambda: normalize(counts), lambda: peer_posterior(counts), target, agree
+    )
 
 
 def one_clustering(rng):

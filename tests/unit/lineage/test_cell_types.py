@@ -80,6 +80,15 @@ def test_one_embryo_or_no_gene_gives_one_untested_type(cells, genes):
     assert (root.children, root.evidence) == ((), None)
 
 
+def test_a_split_within_the_error_bars_is_refused():
+    rng = np.random.default_rng(0)
+    mean, embryos, _ = planted([2, 2], 8, rng)
+    error = np.where(np.arange(60) < 6, 30.0, 0.1) * np.ones_like(mean)
+    root = find_cell_types(mean, error, embryos, places=4, copies=2, settings=QUICK, rng=rng)
+    assert root.evidence.is_significant
+    assert not root.children
+
+
 def test_identical_cells_are_one_type():
     assert not find(np.zeros((24, 5)), np.arange(24) // 4, places=4, copies=2).children
 
@@ -97,9 +106,7 @@ def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
     for rng in np.random.default_rng(0).spawn(40):
         values = rng.normal(size=(4 * embryos, 40))
         values += 3 * rng.normal(size=(4 * embryos, 1)) * (np.arange(40) < 8)
-        found = weigh_split(
-            values, layout, genes=3, level=0.05, permutations=19, rng=rng
-        )
+        found = weigh_split(values, layout, genes=3, level=0.05, permutations=19, rng=rng)
         assert found.null == null
         passed += found.is_significant
     assert passed <= 5

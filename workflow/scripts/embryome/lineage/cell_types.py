@@ -11,6 +11,9 @@ from embryome.lineage.constrained import Layout
 from embryome.lineage.gene_votes import elect_genes, most_variable, noise_scale
 from embryome.lineage.split_evidence import Evidence, weigh_split
 
+# Above this, a split lies within the error bars. Genes with a read or none can pass the test so.
+MOST_PAC = 0.5
+
 
 @dataclass(frozen=True)
 class TypingSettings:
@@ -108,6 +111,8 @@ def find_cell_types(
         genes, votes = candidates[elected[order]], votes[order]
         values, errors = (part[np.ix_(cells, genes)] / scale[genes] for part in (mean, error))
         found = find_consensus(values, errors, layout, settings=settings.resampling, rng=rng)
+        if found.pac > MOST_PAC:
+            return Node(cells, leaf.blastomeres, confidence, evidence)
         importance = np.full(len(genes), np.nan)
         importance[: found.n_genes] = shap_importance(values[:, : found.n_genes], found.labels)
         order = np.argsort(-importance, kind="stable")

@@ -34,7 +34,8 @@ def outcome(node: Node) -> str:
     if node.children:
         return "split"
     if node.evidence:
-        return "no evidence of a split"
+        is_noise = node.evidence.is_significant
+        return "split within the error bars" if is_noise else "no evidence of a split"
     return "one blastomere" if node.blastomeres == 1 else "too few embryos to test"
 
 
@@ -79,25 +80,29 @@ def split_tables(
     return pd.DataFrame(genes, columns=GENE_COLUMNS), pd.DataFrame(points, columns=SCATTER_COLUMNS)
 
 
-def run(job: Job) -> None:
+def find_types(job: Job, data: anndata.AnnData, rng: np.random.Generator) -> Node:
     stage, copies = int(job.wildcards["stage"]), job.settings["copies"]
     places = stage * job.settings["sides"] // 2
     if places % copies:
         raise InputError(f"stage {stage} is odd, so it cannot be mirrored. Set `symmetric: false`.")
-    data = anndata.read_h5ad(job.input["expression"])
-    data = data[:, data.var["in_every_embryo"].to_numpy()].copy()
-    embryos = data.obs["embryo"].to_numpy(str)
     settings = dict(job.settings["cell_types"])
     resampling = Resampling(**settings.pop("resampling"))
-    root = find_cell_types(
+    return find_cell_types(
         data.X,
         data.layers["error"],
-        pd.factorize(embryos)[0],
+        pd.factorize(data.obs["embryo"].to_numpy(str))[0],
         places=places,
         copies=copies,
         settings=TypingSettings(**settings, resampling=resampling),
-        rng=job.rng(),
+        rng=rng,
     )
+
+
+def run(job: Job) -> None:
+    data = anndata.read_h5ad(job.input["expression"])
+    data = data[:, data.var["in_every_embryo"].to_numpy()].copy()
+    embryos = data.obs["embryo"].to_numpy(str)
+    stage, root = job.wildcards["stage"], find_types(job, data, job.rng())
 
     names, confidence = node_names(root), np.empty(len(embryos))
     for leaf in root.types:
