@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from embryome.lineage.geometry import geometries
+from embryome.lineage.resampling import Expression
 from embryome.maxent.covariances import Cells
 from embryome.maxent.model import Model
 from embryome.maxent.terms import Layout, Term, candidate_terms
@@ -115,3 +116,17 @@ def independent_embryos(rng, *, sizes=(4, 4, 4, 2, 2), embryos=11, genes=40, noi
     levels, drifts = rng.normal(size=(2, len(sizes), genes))[:, cells.types]
     zygotic = own + levels + rng.normal(0, 0.5, embryos)[cells.embryos, None] * drifts
     return zygotic, own + rng.normal(size=(embryos, genes))[cells.embryos], cells
+
+
+def staged_embryos(n_embryos, correlation, rng, *, missing=0.0):
+    """Four types of two cells and two PCs of variance 1. All cells are correlated in the first.
+
+    A third gene carries the staging time. The error bars are zero.
+    """
+    whole = complete_embryos(np.repeat(np.arange(4), 2), n_embryos)
+    shared, times = rng.standard_normal((2, n_embryos))[:, whole.embryos]
+    mean = rng.standard_normal((len(shared), 3)) * [np.sqrt(1 - correlation), 1, 0]
+    mean += np.column_stack([np.sqrt(correlation) * shared, 0 * times, 5 * times])
+    kept = rng.random(len(mean)) >= missing
+    cells = Cells(whole.types[kept], whole.embryos[kept], 4)
+    return Expression(mean[kept], np.zeros_like(mean[kept]), cells, np.eye(3)[:2])

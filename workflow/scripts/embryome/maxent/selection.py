@@ -13,6 +13,7 @@ from embryome.maxent.model import Model
 
 # The search for the weakest penalty halves it at most this often.
 MOST_HALVINGS = 30
+TOLERANCE = 1e-6  # of a fit with no penalty
 
 
 def penalty_path(
@@ -63,19 +64,27 @@ class Explanation:
     eta_between: float
 
 
-def explain(model: Model, target: Floats, *, start: Floats | None = None) -> Explanation:
-    result = fit(model, target, start=start, tolerance=1e-6)
+def explain(
+    model: Model, target: Floats, *, start: Floats | None = None, tolerance: float = TOLERANCE
+) -> Explanation:
+    result = fit(model, target, start=start, tolerance=tolerance)
     predicted = model.covariances(result.parameters)
     scores = eta(target, predicted), eta(between(target), between(predicted))
     return Explanation(model, result, predicted, *scores)
 
 
 def grow(
-    model: Model, target: Floats, ties: sparse.csr_array, *, enough: float
+    model: Model,
+    target: Floats,
+    ties: sparse.csr_array,
+    *,
+    enough: float,
+    tolerance: float = TOLERANCE,
 ) -> list[Explanation]:
     """The models of the first 0, 1, 2... rows of `ties`, up to the first with eta over `enough`."""
     models = [explain(model.tied(ties[:0]), target)]
     while not models[-1].eta > enough and len(models) <= ties.shape[0]:
         start = np.append(models[-1].fit.parameters, 0.0)
-        models.append(explain(model.tied(ties[: len(models)]), target, start=start))
+        larger = model.tied(ties[: len(models)])
+        models.append(explain(larger, target, start=start, tolerance=tolerance))
     return models
