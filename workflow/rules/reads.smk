@@ -34,6 +34,7 @@ rule archive_sheet:
         "results/{dataset}/benchmarks/archive_sheet.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
+    localrule: True
     conda:
         env("science")
     resources:
@@ -54,6 +55,7 @@ rule study_transcriptome:
         "results/{dataset}/benchmarks/study_transcriptome.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
+    localrule: True
     conda:
         env("science")
     resources:
@@ -130,6 +132,7 @@ rule download_reads:
         "results/{dataset}/benchmarks/download_reads/{batch}.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
+    localrule: True
     conda:
         env("science")
     resources:

@@ -10,6 +10,7 @@ rule download:
     wildcard_constraints:
         digest="[0-9a-f]{10}",
         name="[^/]+",
+    localrule: True
     conda:
         env("science")
     resources:
