@@ -92,12 +92,18 @@ def figure_files(name, caption=None):
     return dict(pdf=f"{stem}.pdf", png=png)
 
 
+def megabytes(paths):
+    """A file that is not there yet raises, which makes Snakemake ask again later."""
+    files = [file for path in map(Path, paths) for file in (path, *path.rglob("*"))]
+    return sum(file.stat().st_size for file in files) / 1e6
+
+
 def needs(memory_gb=2, minutes=10, gpu=False):
     """Resources that grow with a job's input, and double with each retry."""
 
     def scaled(base, per_input_mb):
         return lambda wildcards, input, attempt: int(
-            (base + per_input_mb * input.size_mb) * 2 ** (attempt - 1)
+            (base + per_input_mb * megabytes(input)) * 2 ** (attempt - 1)
         )
 
     resources = dict(mem_mb=scaled(1000 * memory_gb, 2), runtime=scaled(minutes, minutes / 2000))
