@@ -3,6 +3,7 @@
 import math
 import textwrap
 from itertools import cycle
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
-from embryome.figures.embryo import draw_embryo
+from embryome.figures.embryo import View, draw_embryo
 from embryome.figures.style import GREY, label_panels, new_figure, note
 from embryome.figures.type_key import blastomere_colours, ink_on, members, type_colours
 from embryome.lineage.geometry import natural_order
 
 TEXT_COLUMNS = ("parent", "child")
 PANELS_PER_ROW = 5
+MOST_LABELLED_CELLS = 40
 MARKERS = "osD^vP*X"
 SPLIT_SHADES = ("0.2", "0.6", "0.8", "0.4")
 
@@ -119,8 +121,9 @@ def draw_embryos(area: SubFigure, names: pd.DataFrame, positions: pd.DataFrame) 
         cells = positions[positions.stage == stage].reset_index(drop=True)
         colours = blastomere_colours(names[names.stage == stage], cells.blastomere)
         caveat = "\n(approximate)" if cells.approximate.any() else ""
-        for axes, view in zip(pair, ("animal", "vegetal"), strict=True):
-            draw_embryo(axes, cells, colours, view=view, labels=len(stages) <= 2)
+        for axes, view in zip(pair, get_args(View), strict=True):
+            has_room = len(stages) <= 2 and len(cells) <= MOST_LABELLED_CELLS
+            draw_embryo(axes, cells, colours, view=view, labels=has_room)
             axes.set_title(f"{stage} cells, {view}{caveat}", size="medium")
     return panels[0, 0]
 
@@ -166,8 +169,8 @@ def draw(
         heights["embryos"] = 1.8 if names.stage.nunique() <= 2 else 1.3
     heights["leiden"] = 1.8
     figure = new_figure(height=sum(heights.values()))
-    rows = figure.subfigures(len(heights), height_ratios=list(heights.values()))
-    areas = dict(zip(heights, rows, strict=True))
+    rows = figure.subfigures(len(heights), squeeze=False, height_ratios=[*heights.values()])
+    areas = dict(zip(heights, rows.flat, strict=True))
 
     branches, confidence = areas["tree"].subplots(1, 2, width_ratios=[2, 1])
     draw_tree(branches, tree, {} if names is None else members(names[names.stage == stage]))

@@ -52,11 +52,12 @@ def draw_contacts(axes: Axes, geometry: Geometry, names: pd.DataFrame) -> None:
         ("contact", geometry.contacts, "0.25", 0.6),
     ):
         axes.add_collection(
-            LineCollection(places[pairs], colors=colour, linewidths=width, zorder=1)
+            LineCollection([*places[pairs]], colors=colour, linewidths=width, zorder=1)
         )
         keys += [Line2D([], [], color=colour, linewidth=width, label=label)] * bool(len(pairs))
-    rims = np.where(np.isin(np.arange(count), geometry.midline), 1.3, 0)
-    axes.scatter(*places.T, s=diameter**2, c=[*colours.values()], edgecolors="k", linewidths=rims)
+    rims = [1.3 * (cell in geometry.midline) for cell in range(count)]
+    fills = list(colours.values())
+    axes.scatter(places[:, 0], places[:, 1], diameter**2, fills, edgecolors="k", linewidths=rims)
     for (x, y), (name, colour) in zip(places, colours.items(), strict=True):
         size = min(6.5, 1.55 * diameter / max(len(name), 4))
         axes.text(x, y, name, ha="center", va="center", size=size, color=ink_on(colour))
@@ -108,7 +109,7 @@ def draw(
     names: pd.DataFrame | None = None,
 ) -> Figure:
     figure, stage = new_figure(height=4.6), summary.iloc[0]
-    left, right = figure.subfigures(1, 2, width_ratios=[2, 3])
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[2, 3]).flat
     top, bottom = left.subfigures(2, height_ratios=[2.6, 1])
     contacts, heat, classes = top.subplots(), right.subplots(), bottom.subplots()
     if geometry is None or names is None:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
+from embryome.arrays import Floats, Ints
 from embryome.lineage.leiden import standard_leiden
 from embryome.steps.job import Job
 from embryome.steps.lineage.stage_files import stage_counts
@@ -20,7 +21,8 @@ def run(job: Job) -> None:
     for stage in sorted(set(counts.obs["stage"][typed.index])):
         data = stage_counts(counts, stage)
         cells = typed.loc[list(data.obs_names), ["embryo", "cell_type"]].reset_index()
-        labels, pcs = np.zeros(len(cells), int), np.zeros((len(cells), 2))
+        labels: Ints = np.zeros(len(cells), int)
+        pcs: Floats = np.zeros((len(cells), 2))
         if len(cells) >= FEWEST_CELLS:
             labels, pcs = standard_leiden(data.X, rng=job.rng())
         names = [f"L{label + 1}" for label in labels]
