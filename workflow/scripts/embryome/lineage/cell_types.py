@@ -114,7 +114,7 @@ def find_cell_types(
         if found.pac > MOST_PAC:
             return Node(cells, leaf.blastomeres, confidence, evidence)
         importance = np.full(len(genes), np.nan)
-        importance[: found.n_genes] = shap_importance(values[:, : found.n_genes], found.labels)
+        importance[found.genes] = shap_importance(values[:, found.genes], found.labels)
         order = np.argsort(-importance, kind="stable")
         split = Split(genes[order], votes[order], importance[order], found.pac)
 

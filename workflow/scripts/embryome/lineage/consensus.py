@@ -10,6 +10,7 @@ from embryome.arrays import Floats, Ints
 from embryome.lineage.constrained import Clusterings, Layout, cluster
 
 AMBIGUOUS = (0.1, 0.9)
+FAR_CLEARER = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Resampling:
 
 @dataclass(frozen=True)
 class Consensus:
-    n_genes: int  # how many of the leading genes were kept
+    genes: range  # those that were kept
     labels: Ints
     rooms: Ints  # each cluster's cells in a complete embryo
     pac: float
@@ -80,8 +81,8 @@ def find_consensus(
     """Clusters a posterior of cells x genes, whose last genes are the first to be dropped."""
     n_cells, most = len(mean), min(settings.most_clusters, layout.blastomeres)
 
-    def repeat(n_genes: int, runs: int, *, share: float = 1, noise: float = 1) -> list[Clusterings]:
-        draws = rng.normal(mean[:, :n_genes], noise * error[:, :n_genes], (runs, n_cells, n_genes))
+    def repeat(genes: range, runs: int, *, share: float = 1, noise: float = 1) -> list[Clusterings]:
+        draws = rng.normal(mean[:, genes], noise * error[:, genes], (runs, n_cells, len(genes)))
         size = max(round(share * n_cells), most)
         return [
             cluster(draw, layout, most=most, rng=rng, present=rng.permutation(n_cells) < size)
@@ -91,21 +92,31 @@ def find_consensus(
     def by_count(clusterings: list[Clusterings]) -> Ints:
         return np.stack([one.labels for one in clusterings], axis=1)
 
-    subsampled, pacs = {}, {}
-    for n_genes in range(mean.shape[1], 0, -1):
-        subsampled[n_genes] = by_count(repeat(n_genes, settings.runs, share=settings.share))
-        pacs[n_genes] = [ambiguous_share(runs) for runs in subsampled[n_genes]]
-        if min(pacs[n_genes]) == 0:
+    subsampled: dict[range, Ints] = {}
+    pacs: dict[range, list[float]] = {}
+
+    def least_pac(genes: range) -> float:
+        if genes not in pacs:
+            subsampled[genes] = by_count(repeat(genes, settings.runs, share=settings.share))
+            pacs[genes] = [ambiguous_share(runs) for runs in subsampled[genes]]
+        return min(pacs[genes])
+
+    for count in range(mean.shape[1], 0, -1):
+        if least_pac(range(count)) == 0:
             break
     # The fewest genes whose PAC cannot be told from the best.
     tolerated = min(map(min, pacs.values())) * (1 + 2 / math.sqrt(settings.runs))
-    n_genes = min(count for count, pac in pacs.items() if min(pac) <= tolerated)
+    genes = min((genes for genes in pacs if least_pac(genes) <= tolerated), key=len)
+    if least_pac(genes) > 0:
+        # Genes that mark different types pull against each other, where one alone can be clear.
+        alone = min((range(gene, gene + 1) for gene in range(mean.shape[1])), key=least_pac)
+        genes = alone if least_pac(alone) < FAR_CLEARER * least_pac(genes) else genes
 
-    on_all_cells = [ambiguous_share(runs) for runs in by_count(repeat(n_genes, settings.runs))]
+    on_all_cells = [ambiguous_share(runs) for runs in by_count(repeat(genes, settings.runs))]
     # Ties go to fewer clusters, since each cluster is then tested for a split of its own.
-    row = int(np.lexsort([pacs[n_genes], on_all_cells])[0])
-    quiet = repeat(n_genes, settings.label_runs, noise=settings.label_noise)
+    row = int(np.lexsort([pacs[genes], on_all_cells])[0])
+    quiet = repeat(genes, settings.label_runs, noise=settings.label_noise)
     typical = quiet[most_typical(by_count(quiet)[row])]
     labels, rooms = typical.labels[row], typical.rooms[row, : row + 2]
-    confidence = agreement(subsampled[n_genes][row], labels)
-    return Consensus(n_genes, labels, rooms, on_all_cells[row], confidence)
+    confidence = agreement(subsampled[genes][row], labels)
+    return Consensus(genes, labels, rooms, on_all_cells[row], confidence)
