@@ -33,7 +33,7 @@ def results(snakemake, dataset, tmp_path_factory):
 
 def test_every_figure_that_its_columns_allow_is_built(results):
     built = {path.stem for path in (results / "figures").glob("*.pdf")}
-    assert built >= {"fig1", "fig3", "fig4", "fig5", "figS5", "training"}
+    assert built >= {"fig1", "fig3", "fig4", "fig4_controls", "fig5", "figS5", "training"}
     assert "fig2" not in built
     assert "Figure 2" in (results / "skipped.tsv").read_text()
 
@@ -68,6 +68,27 @@ def test_perturbations_grow_with_their_size_and_hub_controls_match(results):
     hubs = summary[summary["scheme"] == "hub"]
     assert len(hubs) == 2 * len(STAGES)
     assert (hubs["control_degree"] / hubs["degree"]).between(0.8, 1.25).all()
+
+
+def test_claims_that_the_batches_cannot_test_say_why(results):
+    claims = read_table(results / "claims.tsv")
+    assert claims["control"].notna().all()
+    by_figure = claims.set_index(claims["claim"].str.partition(":")[0])
+    # Only two batches hold more than a few early cells.
+    for figure, reason in {
+        "Fig. 1B": "gene_sets",
+        "Fig. 2": "domain",
+        "Fig. 4A": "2 embryo",
+    }.items():
+        assert set(by_figure.loc[figure, "verdict"]) == {"underpowered"}
+        assert by_figure.loc[figure, "control"].str.contains(reason).all()
+    assert by_figure.loc["Fig. 1C", ["observed", "low", "high"]].notna().all()
+
+
+def test_a_rank_matched_control_masks_genes_of_like_impact(results):
+    by_rank = read_table(results / "tables" / "perturbation_by_rank.tsv")
+    assert set(by_rank["scheme"]) == {"hub", "multi_hit"}
+    assert (by_rank["control_impact"] / by_rank["impact"]).between(0.5, 2).all()
 
 
 def test_a_trained_model_serves_another_dataset(results, dataset, snakemake):

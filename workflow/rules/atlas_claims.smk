@@ -42,7 +42,36 @@ rule neighbour_accuracy:
     resources:
         **needs(memory_gb=4),
     params:
-        **step("atlas.neighbour_accuracy", "controls.accuracy_cells", "controls.neighbours", "controls.resamples", "seed"),
+        **step(
+            "atlas.neighbour_accuracy",
+            "controls.accuracy_cells",
+            "controls.neighbours",
+            "controls.resamples",
+            "seed",
+        ),
+    shell:
+        RUN_STEP
+
+
+rule known_edges:
+    input:
+        known="results/{dataset}/controls/known_network.npz",
+        tokens="results/{dataset}/tokens",
+        networks=per_stage("networks/{stage}.tsv"),
+    output:
+        scores="results/{dataset}/tables/known_edges.tsv",
+    log:
+        "results/{dataset}/logs/known_edges.log",
+    benchmark:
+        "results/{dataset}/benchmarks/known_edges.tsv"
+    wildcard_constraints:
+        dataset=ATLASES,
+    conda:
+        env("science")
+    resources:
+        **needs(),
+    params:
+        **step("atlas.known_edges", "stages"),
     shell:
         RUN_STEP
 
@@ -51,7 +80,13 @@ rule atlas_claims:
     input:
         unpack(atlas_claim_tables),
     output:
-        claims=report("results/{dataset}/claims.tsv", caption="../report/atlas_claims.rst", category="{dataset}", subcategory="Claims", labels={"table": "claims"}),
+        claims=report(
+            "results/{dataset}/claims.tsv",
+            caption="../report/atlas_claims.rst",
+            category="{dataset}",
+            subcategory="Claims",
+            labels={"table": "claims"},
+        ),
     log:
         "results/{dataset}/logs/atlas_claims.log",
     benchmark:
@@ -63,6 +98,14 @@ rule atlas_claims:
     resources:
         **needs(),
     params:
-        **step("atlas.claims", "claims", "controls.resamples", "stages", "perturbation.focus_stage", "pretrained", "seed"),
+        **step(
+            "atlas.claims",
+            "claims",
+            "controls.resamples",
+            "stages",
+            "perturbation.focus_stage",
+            "pretrained",
+            "seed",
+        ),
     shell:
         RUN_STEP

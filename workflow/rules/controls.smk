@@ -20,7 +20,15 @@ rule equal_depth:
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
-        **step("atlas.equal_depth", "controls.depth", "controls.depth_quantile", "controls.cells_per_embryo", "controls.draws", "controls.permutations", "seed"),
+        **step(
+            "atlas.equal_depth",
+            "controls.depth",
+            "controls.depth_quantile",
+            "controls.cells_per_embryo",
+            "controls.draws",
+            "controls.permutations",
+            "seed",
+        ),
     shell:
         RUN_STEP
 
@@ -122,7 +130,9 @@ rule control_networks:
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
-        **step("atlas.control_networks", "attention", "controls.training_seeds", "inference", "device"),
+        **step(
+            "atlas.control_networks", "attention", "controls.training_seeds", "inference", "device"
+        ),
     shell:
         RUN_STEP
 
@@ -145,7 +155,13 @@ rule control_measures:
     resources:
         **needs(minutes=30),
     params:
-        **step("atlas.control_measures", "controls.starts", "controls.jobs", "topology.min_tail", "seed"),
+        **step(
+            "atlas.control_measures",
+            "controls.starts",
+            "controls.jobs",
+            "topology.min_tail",
+            "seed",
+        ),
     shell:
         RUN_STEP
 
@@ -246,7 +262,19 @@ rule similarity_controls:
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
-        **step("atlas.similarity_controls", "similarity.min_embryos", "similarity.more_cells_than", "similarity.max_pooled_sd", "similarity.min_genes", "enrichment.categories", "enrichment.min_size", "enrichment.max_size", "enrichment.top_terms", "controls.resamples", "seed"),
+        **step(
+            "atlas.similarity_controls",
+            "similarity.min_embryos",
+            "similarity.more_cells_than",
+            "similarity.max_pooled_sd",
+            "similarity.min_genes",
+            "enrichment.categories",
+            "enrichment.min_size",
+            "enrichment.max_size",
+            "enrichment.top_terms",
+            "controls.resamples",
+            "seed",
+        ),
     shell:
         RUN_STEP
 

@@ -11,6 +11,8 @@ def atlas_claim_tables(wildcards):
         tables["domains"] = "domain_trends"
     if columns["cell_type"]:
         tables["timing"] = "cell_type_timing"
+    if atlas_stages(dataset) and known_network_source(wildcards):
+        tables["known_edges"] = "known_edges"
     if can_have_waist(dataset):
         tables |= dict(
             design="control_design",

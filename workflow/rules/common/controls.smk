@@ -26,7 +26,9 @@ def with_waist(pattern):
 
     def path(wildcards):
         if not can_have_waist(wildcards.dataset):
-            raise WorkflowError(f"{wildcards.dataset}: there is no hourglass to control. {NO_WAIST}")
+            raise WorkflowError(
+                f"{wildcards.dataset}: there is no hourglass to control. {NO_WAIST}"
+            )
         return pattern.format(dataset=wildcards.dataset)
 
     return path

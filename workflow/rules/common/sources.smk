@@ -12,7 +12,14 @@ SIMULATED_SOURCES = {
     },
     "lineage": {"counts": "embryos.h5ad", "cells": "cells.tsv", "markers": "markers.tsv"},
 }
-FILE_KEYS = ("counts", "cells", "transcriptome", "gene_sets", "transcription_factors")
+FILE_KEYS = (
+    "counts",
+    "cells",
+    "transcriptome",
+    "gene_sets",
+    "transcription_factors",
+    "known_network",
+)
 ONTOLOGY_KEYS = ("annotations", "ontology")
 
 

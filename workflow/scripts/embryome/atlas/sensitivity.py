@@ -2,26 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from embryome.arrays import Floats
+from embryome.atlas.estimates import expanded_interval
 
 GROUP = ["scheme", "size", "stage_order", "stage"]
 MEASURES = ["impact", "control_impact", "excess", "n_masked", "degree", "control_degree"]
-MIN_EMBRYOS, RESAMPLES = 3, 10_000
+RESAMPLES = 10_000
 
 
 def embryo_interval(values: Floats, *, rng: np.random.Generator) -> tuple[float, float]:
-    """A 95% bootstrap interval of the mean, or NaN with under three embryos.
-
-    Plain percentiles are too narrow for a few embryos, so they are expanded by Student's t.
-    """
-    n = len(values)
-    if n < MIN_EMBRYOS:
-        return np.nan, np.nan
-    tail = special.ndtr(np.sqrt(n / (n - 1)) * special.stdtrit(n - 1, 0.025))
-    low, high = np.quantile(rng.choice(values, (RESAMPLES, n)).mean(axis=1), [tail, 1 - tail])
-    return low, high
+    """A 95% bootstrap interval of the mean, or NaN with under three embryos."""
+    means = rng.choice(values, (RESAMPLES, len(values))).mean(axis=1)
+    return expanded_interval(means, embryos=len(values))
 
 
 def by_cell(trials: pd.DataFrame) -> pd.DataFrame:

@@ -112,8 +112,8 @@ def growth_claim(draws: Draws, measure: str, whole: Floats, steps: Ints) -> Clai
     return from_draws(GROWTH[measure], draws, rise, control, above(0, rise))
 
 
-def known_edges_claim(draws: Draws) -> Claim:
-    if "precision" not in draws.table:
+def known_edges_claim(draws: Draws, tables: Tables) -> Claim:
+    if "known_edges" not in tables:
         return KNOWN_EDGES._replace(control="Not tested: the config names no `known_network`.")
     leads = draws.values(names.BALANCED, "precision") - draws.values(
         names.COEXPRESSION, "precision"
@@ -125,7 +125,10 @@ def known_edges_claim(draws: Draws) -> Claim:
     listed |= {name: means.loc[name, "precision"] for name in rivals}
     listed["chance"] = means.loc[names.BALANCED, "chance"]
     control = ", ".join(f"{name} {shown_value(value)}" for name, value in listed.items())
-    control = f"Share of edges that are known, at equal cells and depth: {control}."
+    control = (
+        f"Share of edges that are known, at equal cells and depth: {control}. "
+        f"Attention from all cells: {shown_value(tables['known_edges']['precision'].mean())}."
+    )
     return from_draws(KNOWN_EDGES, draws, lead, control, above(0, lead))
 
 
@@ -143,4 +146,4 @@ def network_claims(tables: Tables, *, focus: int, margin: float) -> Iterator[Cla
     )
     for measure in GROWTH:
         yield growth_claim(draws, measure, uncontrolled(topology, measure), steps)
-    yield known_edges_claim(draws)
+    yield known_edges_claim(draws, tables)

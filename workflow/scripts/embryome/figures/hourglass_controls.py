@@ -13,7 +13,7 @@ from embryome.figures.time_axis import label_stage_axis
 MEASURES = {
     "cross_module_weight": ("Cross-module weight", "Dip at the focus stage"),
     "clustering": ("Clustering coefficient", "Dip at the focus stage"),
-    "alpha": ("Exponent α of in-degree", "Peak at the focus stage"),
+    "alpha": ("Exponent α", "Peak at the focus stage"),
     "modularity": ("Modularity", "Fall after the focus stage"),
 }
 LOOKS = {UNCONTROLLED: ("black", "s"), EQUAL_CELLS: (PALETTE[1], "^"), BALANCED: (PALETTE[0], "o")}
@@ -56,7 +56,9 @@ def draw(*, design: pd.DataFrame, levels: pd.DataFrame, waists: pd.DataFrame) ->
                 note(axes, NO_VALUE, width=20)
     upper[0].set_ylabel("Value in each stage")
 
-    size = "Equal: {cells_drawn:,} cells from {embryos_drawn} embryo(s), {depth:,} counts each"
+    size = (
+        "Each control network: {cells_drawn:,} cells, {embryos_drawn} embryo(s), {depth:,} counts"
+    )
     handles, labels = upper[0].get_legend_handles_labels()
     title = size.format(**design.iloc[0])
     figure.legend(handles, labels, loc="outside lower center", ncols=len(LOOKS), title=title)

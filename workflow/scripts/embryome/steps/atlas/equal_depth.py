@@ -18,8 +18,8 @@ from embryome.atlas.balance import (
 from embryome.atlas.ranking import rank_tokens
 from embryome.atlas.tokens import FIRST_GENE, Vocabulary
 from embryome.errors import InputError
-from embryome.steps.atlas.token_files import read_tokens, write_encoding
-from embryome.steps.atlas.tokenize import as_arrow, blocks_with_kept
+from embryome.steps.atlas.count_blocks import blocks_with_kept
+from embryome.steps.atlas.token_files import as_arrow, read_tokens, write_encoding
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -31,12 +31,13 @@ def draw_cells(
     cells: pd.DataFrame, options: dict[str, Any], *, depth: int, rng: np.random.Generator
 ) -> tuple[dict[str, Ints], pd.DataFrame]:
     """The `balanced` and `permuted` draws x stages x cells, and what they hold of each stage."""
+    reaches = cells["counts"] >= depth
     cells = cells.dropna(subset=["stage", "embryo"]).astype({"stage_order": int})
-    deep = cells[cells["counts"] >= depth]
-    if lost := sorted({*cells["stage"]} - {*deep["stage"]}):
+    deep = cells[reaches[cells.index]]
+    if (lost := sorted({*cells["stage"]} - {*deep["stage"]})) or not reaches.any():
         raise InputError(
-            f"controls.depth: no cell of {', '.join(lost)} has {depth:,} counts. Lower it, or "
-            "remove it to have it chosen from the data."
+            f"controls.depth: no cell of {', '.join(lost) or 'the atlas'} has {depth:,} counts. "
+            "Lower it, or remove it to have it chosen from the data."
         )
     if deep.empty:
         return {}, pd.DataFrame(columns=DESIGN)

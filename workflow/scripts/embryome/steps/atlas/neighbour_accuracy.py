@@ -6,7 +6,7 @@ from scipy import sparse
 
 from embryome.atlas.estimates import embryo_means
 from embryome.atlas.neighbours import is_predicted, principal_components, random_folds
-from embryome.inputs.stored import chunks
+from embryome.steps.atlas.count_blocks import blocks_with_kept
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -19,9 +19,9 @@ def run(job: Job) -> None:
     options, rng = job.settings["controls"], job.rng()
     trained = np.load(job.input["trained"])
     chosen = np.sort(rng.permutation(np.flatnonzero(trained["kept"]))[: options["accuracy_cells"]])
-    cells, start, blocks = read_table(job.input["cells"]).iloc[chosen], 0, []
-    for block in chunks(job.input["counts"]):
-        blocks.append(block[np.isin(np.arange(start, start := start + block.shape[0]), chosen)])
+    cells = read_table(job.input["cells"]).iloc[chosen]
+    is_chosen = np.isin(np.arange(len(trained["kept"])), chosen)
+    blocks = [block[rows] for block, rows in blocks_with_kept(job.input["counts"], is_chosen)]
     methods = {
         "trained": trained["embeddings"][chosen],
         "untrained": np.load(job.input["untrained"])["embeddings"][chosen],

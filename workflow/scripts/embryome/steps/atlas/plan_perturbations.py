@@ -14,6 +14,7 @@ from embryome.atlas.matching import matched_cells
 from embryome.atlas.tokens import Tokens, occurrences
 from embryome.errors import InputError
 from embryome.inputs.gene_sets import read_gene_list
+from embryome.steps.atlas.focus import focus_order
 from embryome.steps.atlas.stage_cells import cells_and_panel
 from embryome.steps.atlas.token_files import read_tokens
 from embryome.steps.job import Job
@@ -86,7 +87,7 @@ def run(job: Job) -> None:
     tokens, sheet = read_tokens(job.input["tokens"]), read_table(job.input["cells"])
     ids, size, names = tokens.ids, tokens.vocabulary.size, tokens.vocabulary.names
     stages, panel = cells_and_panel(job, tokens, sheet["stage"].to_numpy(dtype=str))
-    focus = settings["focus_stage"] or list(stages)[(len(stages) - 1) // 2]
+    focus = list(stages)[focus_order(job.settings)]
     counts = {name: occurrences(ids, cells, vocabulary_size=size) for name, cells in stages.items()}
     pools = {"transcription_factor": factors_in_panel(job, tokens, panel), "multi_hit": panel}
     enriched = {

@@ -49,16 +49,14 @@ def gene_values(
     per_embryo: pd.DataFrame, weights: Ints, terms: Terms, settings: dict[str, Any]
 ) -> Iterator[tuple[Key, Floats]]:
     """One time point. The genes that pass the filters in the data stay in every resample."""
-    filters, enrichment = dict(settings["similarity"]), settings["enrichment"]
-    min_genes, sizes = (
-        filters.pop("min_genes"),
-        {k: enrichment[k] for k in ("min_size", "max_size")},
-    )
+    options, enrichment = settings["similarity"], settings["enrichment"]
+    filters = {key: options[key] for key in ("min_embryos", "more_cells_than", "max_pooled_sd")}
+    sizes = {key: enrichment[key] for key in ("min_size", "max_size")}
     pooled = pool_embryos(per_embryo, by=GENE)
     kept = per_embryo.merge(pooled.loc[filter_status(pooled, **filters) == "kept", GENE])
     for (level, name), group in kept.groupby(["level", "name"]):
         genes, similarity, which = resampled.pooled_again(group, weights, by="gene")
-        if level != "time" and len(genes) >= min_genes:
+        if level != "time" and len(genes) >= options["min_genes"]:
             yield (level, name), resampled.row_medians(similarity)[which]
         for key, library in terms.items() if level == "time" else ():
             if sets := of_testable_size(match_sets(library, genes), n_genes=len(genes), **sizes):
@@ -109,6 +107,8 @@ def run(job: Job) -> None:
         cosines = ds.dataset(job.input.all(f"{depth}_cosines"))
         for order, time in times.itertuples(index=False):
             per_embryo = cosines.to_table(filter=ds.field("time") == time).to_pandas()
+            if per_embryo.empty:  # no cell passed QC, or reaches the common depth
+                continue
             per_embryo["embryo"] = embryos.get_indexer(per_embryo["embryo"])
             for key, values in gene_values(per_embryo, weights, terms, job.settings):
                 curves[key][int(order)] = values

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from embryome.arrays import Bools, Ints
 from embryome.atlas.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
 from embryome.errors import InputError
 from embryome.steps.atlas.plain_tables import read_columns, write_rows
@@ -36,6 +37,15 @@ def read_max_tokens(folder: Path) -> int:
 def read_vocabulary(folder: Path) -> Vocabulary:
     columns = read_columns(folder / VOCABULARY)
     return Vocabulary(columns["gene"].tolist(), columns["median"].astype(np.float64))
+
+
+def as_arrow(ids: Ints, kept: Bools) -> pa.RecordBatch:
+    lengths = np.count_nonzero(ids, axis=1).astype(np.int32)
+    offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
+    sequences = pa.ListArray.from_arrays(offsets, ids[ids != PAD])
+    return pa.record_batch(
+        {"input_ids": sequences, "length": lengths, "kept": kept & (lengths > 0)}
+    )
 
 
 def read_tokens(folder: Path) -> Tokens:

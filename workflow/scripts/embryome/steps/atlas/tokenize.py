@@ -9,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 from scipy.sparse import csr_matrix
 
-from embryome.arrays import Bools, Ints
+from embryome.arrays import Bools
 from embryome.atlas.ranking import nonzero_medians, rank_tokens
 from embryome.atlas.tokens import FIRST_GENE, PAD, Vocabulary
 from embryome.errors import InputError
-from embryome.inputs.stored import chunks
+from embryome.steps.atlas.count_blocks import blocks_with_kept
 from embryome.steps.atlas.token_files import (
     FORMAT,
     VOCABULARY,
+    as_arrow,
     read_max_tokens,
     read_vocabulary,
     write_encoding,
@@ -25,12 +26,6 @@ from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
 MODEL_FILES = ("config.json", "model.safetensors", VOCABULARY, FORMAT)
-
-
-def blocks_with_kept(counts: Path, kept: Bools) -> Iterator[tuple[csr_matrix, Bools]]:
-    start = 0
-    for block in chunks(counts):
-        yield block, kept[start : (start := start + block.shape[0])]
 
 
 def own_vocabulary(counts: Path, kept: Bools, genes: pd.DataFrame) -> Vocabulary:
@@ -56,15 +51,6 @@ def trained_vocabulary(model: Path, genes: pd.DataFrame) -> tuple[Vocabulary, in
             "the model's training data did."
         )
     return vocabulary, max_tokens
-
-
-def as_arrow(ids: Ints, kept: Bools) -> pa.RecordBatch:
-    lengths = np.count_nonzero(ids, axis=1).astype(np.int32)
-    offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
-    sequences = pa.ListArray.from_arrays(offsets, ids[ids != PAD])
-    return pa.record_batch(
-        {"input_ids": sequences, "length": lengths, "kept": kept & (lengths > 0)}
-    )
 
 
 def run(job: Job) -> None:

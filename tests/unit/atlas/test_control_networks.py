@@ -1,0 +1,123 @@
+"""The controls' samples and networks, against brute force and planted truth."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from embryome.atlas import balance
+from embryome.atlas.attention import attention_sums
+from embryome.atlas.control_networks import SampledCounts, by_coexpression
+from embryome.atlas.encoder import GENE_EMBEDDINGS
+from embryome.atlas.neighbours import is_predicted, random_folds
+from embryome.atlas.network_measures import known_pairs, known_share, rewired, topology
+from embryome.atlas.rival_networks import RankProximity
+
+
+@given(st.integers(0, 1000), st.integers(1, 40))
+def test_thinning_leaves_exactly_the_depth_or_nothing(seed, depth):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.uniform(0, 4, (10, 1)), (10, 12)) * (rng.random((10, 1)) < 0.8)
+    given_counts = sparse.csr_matrix(counts)
+    thinned = balance.thin(given_counts, depth, rng=rng).toarray()
+    assert (thinned <= counts).all()
+    np.testing.assert_array_equal(thinned.sum(axis=1), depth * (counts.sum(axis=1) >= depth))
+    np.testing.assert_array_equal(given_counts.toarray(), counts)
+
+
+def test_thinned_deep_cells_look_like_shallow_ones():
+    rng, shares = np.random.default_rng(0), np.array([0.7, 0.25, 0.04, 0.01])
+    deep = sparse.csr_matrix(rng.multinomial(5000, shares, size=3000))
+    thinned = balance.thin(deep, 50, rng=rng).toarray()
+    np.testing.assert_allclose((thinned == 0).mean(axis=0), (1 - shares) ** 50, atol=0.03)
+
+
+def test_the_common_depth_comes_from_the_shallowest_group():
+    totals = np.concatenate([np.arange(1000, 2001), np.arange(100, 201)])
+    assert balance.common_depth(totals, (totals < 500).astype(int), quantile=0.1) == 110
+
+
+def test_raised_medians_keep_their_order():
+    raised = balance.medians_at_depth(np.array([1e-5, 1e-4, 1e-2]), 1000)
+    assert (np.diff(raised) > 0).all()
+    np.testing.assert_allclose(raised, [1e-3, 1e-3, 1e-2], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("poorest", "expected"),
+    [([100, 90, 80, 70, 2], 70), ([400, 300, 25], 25), ([147, 142, 3, 2], 142), ([5000] * 4, 1000)],
+)
+def test_a_tiny_embryo_does_not_set_every_embryos_share(poorest, expected):
+    assert balance.cells_per_embryo([np.array(poorest), np.full(9, 9000)], most=1000) == expected
+
+
+def test_draws_keep_to_their_stage_unless_they_are_permuted():
+    stages, rng = np.repeat([0, 1, 2], [6, 5, 12]), np.random.default_rng(0)
+    for permuted in (False, True):
+        draws = balance.draw_embryos(stages, draws=30, permuted=permuted, rng=rng)
+        assert draws.shape == (30, 3, 2)
+        assert all(len(np.unique(draw)) == 6 for draw in draws)
+        assert (stages[draws] == np.arange(3)[:, None]).all() != permuted
+
+
+def test_rank_proximity_equals_a_loop_over_cells():
+    ids = np.array([[2, 5, 3, 4], [4, 2, 0, 0], [3, 0, 0, 0]])
+    expected = np.zeros((6, 6))
+    for cell in ids:
+        genes = cell[cell > 0]
+        nearness = 1 / (1 + np.abs(np.subtract.outer(*[np.arange(len(genes))] * 2)))
+        expected[np.ix_(genes, genes)] += nearness / nearness.sum(axis=1, keepdims=True)
+    stand_in = RankProximity({GENE_EMBEDDINGS: torch.zeros(6, 1)}, 2, 1)
+    sums = attention_sums(stand_in, ids, np.arange(3), np.arange(2, 6))
+    np.testing.assert_allclose(sums, expected[2:, 2:], atol=1e-6)
+
+
+def test_coexpression_keeps_each_genes_highest_correlations():
+    counts = np.random.default_rng(0).poisson(2, (40, 15))
+    counts[:, 14] = 3
+    stored, cells, genes = sparse.csr_matrix(counts), np.arange(5, 35), np.arange(2, 15)
+    sample = SampledCounts(10 * np.arange(40), stored.indptr, stored.indices, stored.data)
+    edges = by_coexpression(sample, per_gene=3, device=torch.device("cpu"))(10 * cells, genes)
+    expected = np.corrcoef(np.log1p(counts[cells][:, genes[:-1]]).T) - np.eye(12)
+    np.testing.assert_allclose(edges.weights[:-1], -np.sort(-expected)[:, :3], atol=1e-5)
+    np.testing.assert_array_equal(edges.targets[:-1, 0], expected.argmax(axis=1))
+    assert edges.weights[-1].max() < 1e-6
+
+
+def modules_of_twenty(rng):
+    source = np.repeat(np.arange(200), 5)
+    steps = np.concatenate([1 + rng.permutation(19)[:5] for _ in range(200)])
+    return source, source // 20 * 20 + (source + steps) % 20
+
+
+def test_rewiring_keeps_the_degrees_and_loses_the_modules():
+    rng = np.random.default_rng(0)
+    source, target = modules_of_twenty(rng)
+    swapped = rewired(source, target, rng=rng)
+    np.testing.assert_array_equal(np.bincount(swapped), np.bincount(target))
+    assert (swapped != source).all()
+    assert len(set(zip(source, swapped, strict=True))) == len(source)
+    before, after = (
+        topology(source, ends, np.ones(1000), n_genes=200, starts=1, min_tail=500, rng=rng)
+        for ends in (target, swapped)
+    )
+    assert before["cross_module_weight"] == 0
+    assert after["cross_module_weight"] > 0.4
+
+
+def test_known_edges_are_scored_either_way_round_and_only_for_known_genes():
+    known = known_pairs(np.array([0, 0, 1, 3]), np.array([1, 2, 0, 3]), size=5)
+    found = known_share(np.array([0, 0, 2, 3, 4]), np.array([1, 4, 0, 0, 1]), known)
+    assert found == pytest.approx({"precision": 2 / 3, "chance": (2 + 2 + 1) / 3 / 4})
+    assert np.isnan(known_share(np.array([4]), np.array([0]), known)["precision"])
+
+
+def test_a_batch_effect_predicts_time_only_if_an_embryos_own_cells_may_vote():
+    rng, embryos = np.random.default_rng(0), np.repeat(np.arange(24), 20)
+    points = 100 + rng.normal(size=(24, 30))[embryos] + 0.1 * rng.normal(size=(480, 30))
+    times = embryos // 4
+    assert is_predicted(points, times, random_folds(480, rng=rng), neighbours=5).mean() == 1
+    assert is_predicted(points, times, embryos, neighbours=5).mean() < 0.4
+    assert np.isnan(is_predicted(points, times, 0 * embryos, neighbours=5)).all()
