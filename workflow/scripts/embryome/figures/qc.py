@@ -69,9 +69,10 @@ def draw_times(depth: Axes, share: Axes, cells: pd.DataFrame) -> None:
 
 def draw(steps: pd.DataFrame, quality: pd.DataFrame, cells: pd.DataFrame) -> Figure:
     figure = new_figure(height=5.6)
+    grid = figure.add_gridspec(3, 1)
+    rows = [figure.add_subfigure(grid[row]) for row in range(3)]
     top, middle, bottom = (
-        row.subplots(1, columns)
-        for row, columns in zip(figure.subfigures(3), (2, 3, 2), strict=True)
+        row.subplots(1, columns) for row, columns in zip(rows, (2, 3, 2), strict=True)
     )
     draw_steps(top[0], steps, "cells")
     draw_steps(top[1], steps, "genes")

@@ -13,7 +13,8 @@ LONGEST_TRANSCRIPT = 1_000_000
 
 def records(path: Path) -> Iterator[tuple[str, str]]:
     """Each header, without its `>`, and its sequence."""
-    header, parts = None, []
+    header = None
+    parts: list[str] = []
     for number, line in enumerate(map(str.strip, text.lines(path)), start=1):
         if line.startswith(">"):
             if header is not None:

@@ -34,7 +34,7 @@ def read_study(
     read_sdrf = functools.partial(sdrf.read_sdrf, accession=accession)
     read_report = functools.partial(ena.read_report, scheme=job.settings["archive"]["scheme"])
     samples = read_sdrf(fetcher.get(remote(job, "sdrf", accession), read_sdrf))
-    report = {}
+    report: dict[str, list[Remote]] = {}
     for study in read_idf(fetcher.get(remote(job, "idf", accession), read_idf)):
         report |= read_report(fetcher.get(remote(job, "report", study), read_report))
     return samples, report
