@@ -29,7 +29,9 @@ def differing_tables(local_results):
         assert listed(results) == listed(local_results)
         tables = [path for path in listed(results) if path.suffix == ".tsv"]
         assert len(tables) > 40
-        return [str(path) for path in tables if not agree(results / path, local_results / path, rtol)]
+        return [
+            str(path) for path in tables if not agree(results / path, local_results / path, rtol)
+        ]
 
     return compare
 
@@ -39,7 +41,8 @@ EXAMPLES = ("simulated-atlas", "simulated-ascidian")
 
 def agree(first, second, rtol):
     one, other = (
-        pd.read_csv(path, sep="\t").drop(columns=TIMINGS, errors="ignore") for path in (first, second)
+        pd.read_csv(path, sep="\t").drop(columns=TIMINGS, errors="ignore")
+        for path in (first, second)
     )
     if one.shape != other.shape or list(one) != list(other):
         return False

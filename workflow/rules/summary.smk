@@ -1,21 +1,11 @@
 rule summary:
     input:
         *target_inputs(),
+        claims="results/{dataset}/claims.tsv",
     output:
-        skipped=report(
-            "results/{dataset}/skipped.tsv",
-            caption="../report/skipped.rst",
-            category="{dataset}",
-            subcategory="Run",
-            labels={"table": "skipped analyses"},
-        ),
-        settings=report(
-            "results/{dataset}/settings.yaml",
-            caption="../report/settings.rst",
-            category="{dataset}",
-            subcategory="Run",
-            labels={"table": "settings and versions"},
-        ),
+        overview=reported("results/{dataset}/overview.html", "overview", "Claims"),
+        skipped=reported("results/{dataset}/skipped.tsv", "skipped", "Run"),
+        settings=reported("results/{dataset}/settings.yaml", "settings", "Run"),
     log:
         "results/{dataset}/logs/summary.log",
     benchmark:

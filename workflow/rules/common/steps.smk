@@ -77,19 +77,21 @@ def figure(module, *keys):
     return step("figure", "figures", "simulated", *keys, draws=module)
 
 
-def figure_files(name, caption=None):
-    """The PDF and PNG of one figure. With a caption, the figure is in the report."""
+def reported(path, caption, section="Tables"):
+    """An output that is in the report, with `report/<caption>.rst` beneath it."""
+    name = PurePosixPath(path).stem
+    return report(
+        path,
+        caption=f"../report/{caption}.rst",
+        category="{dataset}",
+        subcategory=section,
+        labels={"name": name},
+    )
+
+
+def figure_files(name, caption):
     stem = f"results/{{dataset}}/figures/{name}"
-    png = f"{stem}.png"
-    if caption:
-        png = report(
-            png,
-            caption=f"../report/{caption}.rst",
-            category="{dataset}",
-            subcategory="Figures",
-            labels={"figure": name},
-        )
-    return dict(pdf=f"{stem}.pdf", png=png)
+    return dict(pdf=f"{stem}.pdf", png=reported(f"{stem}.png", caption, "Figures"))
 
 
 def megabytes(paths):

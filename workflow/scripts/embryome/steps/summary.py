@@ -6,8 +6,9 @@ import platform
 import pandas as pd
 import yaml
 
+from embryome.overview import overview
 from embryome.steps.job import Job
-from embryome.tables import write_table
+from embryome.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
@@ -16,6 +17,11 @@ def run(job: Job) -> None:
     write_table(skipped, job.output["skipped"])
     for analysis, reason in skipped.itertuples(index=False):
         job.tell(f"Left out {analysis}: {reason}")
+
+    claims = read_table(job.input["claims"], text=["paper", "control"])
+    is_simulated = job.settings["dataset"]["simulated"]
+    page = overview(job.wildcards["dataset"], claims, skipped, simulated=is_simulated)
+    job.output["overview"].write_text(page, encoding="utf-8")
 
     libraries = {found.name: found.version for found in importlib.metadata.distributions()}
     record = {

@@ -1,0 +1,43 @@
+"""The report's first page for one dataset: its claims, and what was left out."""
+
+import html
+
+import pandas as pd
+
+from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED
+
+COLOURS = {SUPPORTED: "#00704F", NOT_SUPPORTED: "#B34700", UNDERPOWERED: "#666666"}
+
+
+def tag(name: str, text: object, style: str = "") -> str:
+    return f'<{name} style="{style}">{html.escape(str(text))}</{name}>'
+
+
+def claim_row(claim: pd.Series) -> str:
+    value = "" if pd.isna(claim.observed) else f"{claim.observed:.3g}"
+    interval = "" if pd.isna(claim.low) else f"{claim.low:.3g} to {claim.high:.3g}"
+    control = tag("small", "" if pd.isna(claim.control) else claim.control, "color:#666")
+    cells = [
+        tag("b", claim.verdict, f"color:{COLOURS[claim.verdict]};white-space:nowrap"),
+        f"{tag('span', claim.claim)}<br>{control}",
+        tag("span", claim.paper),
+        f"{value}<br>{tag('small', interval, 'white-space:nowrap')}",
+    ]
+    return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
+
+
+def overview(name: str, claims: pd.DataFrame, skipped: pd.DataFrame, *, simulated: bool) -> str:
+    counts = ", ".join(f"{(claims.verdict == verdict).sum()} {verdict}" for verdict in COLOURS)
+    header = "".join(tag("th", title) for title in ("Verdict", "Claim", "Paper", "Here (95%)"))
+    parts = [
+        '<meta charset="utf-8">',
+        tag("h2", f"{name} (simulated data)" if simulated else name),
+        tag("p", f"Claims: {counts}."),
+        f"<table><thead><tr>{header}</tr></thead><tbody>",
+        *(claim_row(claim) for _, claim in claims.iterrows()),
+        "</tbody></table>",
+    ]
+    if len(skipped):
+        reasons = (tag("li", f"{row.analysis}: {row.reason}") for row in skipped.itertuples())
+        parts += [tag("h3", "Left out"), "<ul>", *reasons, "</ul>"]
+    return "\n".join(parts)
