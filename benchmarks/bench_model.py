@@ -1,9 +1,16 @@
-"""Zebraformer's steps on the CPU, at the paper's shape, beside the stock `BertForMaskedLM`.
+"""Zebraformer's steps at the paper's shape, beside the stock `BertForMaskedLM`.
 
-The stock model gets the same dropout and precision, its fastest attention, and fused AdamW.
+`python benchmarks/bench_model.py` times the CPU, and `... cuda` a GPU. It imports only torch,
+transformers and numpy. The stock model gets the same dropout and precision, its fastest attention
+and fused AdamW, and on a GPU also `torch.compile` and a vocabulary padded to a multiple of 64.
 """
 
-import copy
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "workflow" / "scripts"))
 
 import numpy as np
 import torch
@@ -13,7 +20,7 @@ from embryome.arrays import Floats, Ints
 from embryome.atlas.attention import attention_sums
 from embryome.atlas.embeddings import cell_embeddings
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import has_bfloat16
+from embryome.atlas.hardware import choose_device, has_bfloat16, to_device
 from embryome.atlas.masking import IGNORED, mask_tokens, split_cells
 from embryome.atlas.model import Architecture, new_model
 from embryome.atlas.perturbation import impacts
@@ -21,49 +28,77 @@ from embryome.atlas.tokens import FIRST_GENE, MASK
 from embryome.atlas.training import Recipe, Trainer
 from harness import Comparison, report
 
-SIZE, LENGTH, N_CELLS, STOCK_BATCH = 28_679, 512, 32, 4
+SIZE, LENGTH, EXPRESSED = 28_679, 512, 5000
 SHAPE = Architecture(width=384, layers=2, heads=3, feed_forward=1152, dropout=0.1)
-MIXED = has_bfloat16(torch.device("cpu"))
+
+
+@dataclass(frozen=True)
+class Workload:
+    inference_cells: tuple[int, ...]
+    stock_batch: int
+    training_batches: tuple[int, ...]
+    training_steps: int
+    targets: tuple[float, float, float]  # training, embeddings, attention
+
+
+WORKLOADS = {
+    "cpu": Workload((16, 64), 4, (8, 32), 1, (4, 2, 2)),
+    # The goals on an H100, in cells per second, over the stock model's stated speeds there.
+    "cuda": Workload((4096, 16384), 128, (128,), 50, (20_000 / 4412, 150 / 43, 45 / 7.5)),
+}
+DEVICE = choose_device(sys.argv[1] if len(sys.argv) > 1 else "cpu")
+WORK, MIXED = WORKLOADS[DEVICE.type], has_bfloat16(DEVICE)
 
 
 def precision() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=MIXED)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=MIXED)
+
+
+def fresh_model(size: int = SIZE) -> BertForMaskedLM:
+    return new_model(SHAPE, vocabulary_size=size, max_tokens=LENGTH, seed=0).to(DEVICE).eval()
 
 
 def within_a_percent(ours: Floats, peer: Floats) -> None:
     assert np.linalg.norm(ours - peer) < 0.01 * np.linalg.norm(peer)
 
 
-def training(model: BertForMaskedLM, ids: Ints) -> Comparison:
-    cells, stock = np.arange(len(ids)), copy.deepcopy(model).train()
+def training(ids: Ints) -> Comparison:
+    cells, is_gpu = np.arange(len(ids)), DEVICE.type == "cuda"
     split = split_cells(ids, cells, held_out=0.1, mask_share=0.15, vocabulary_size=SIZE, seed=0)
-    recipe = Recipe(epochs=10, batch_size=len(ids), learning_rate=5e-4)
-    trainer = Trainer(copy.deepcopy(model), ids, split, recipe, seed=0)
+    # So small a rate leaves both models near their start, where their losses can be compared.
+    recipe = Recipe(epochs=10**4, batch_size=len(ids), learning_rate=1e-8)
+    trainer = Trainer(fresh_model().train(), ids, split, recipe, seed=0)
+    stock = fresh_model(-(-SIZE // 64) * 64 if is_gpu else SIZE).train()
     optimizer = torch.optim.AdamW(stock.parameters(), lr=recipe.learning_rate, fused=True)
+    forward = torch.compile(stock) if is_gpu else stock
 
     def ours() -> Floats:
-        trainer.learn_from(cells)
-        return np.array(trainer.loss_sum.item())
+        trainer.loss_sum.zero_()
+        for _ in range(WORK.training_steps):
+            trainer.learn_from(cells)
+        return np.array(trainer.loss_sum.item() / WORK.training_steps)
 
     def peer() -> Floats:
-        masked = mask_tokens(ids, share=0.15, vocabulary_size=SIZE, rng=np.random.default_rng())
-        labels = np.full(ids.shape, IGNORED)
-        np.put_along_axis(labels, masked.positions, masked.labels, axis=1)
-        with precision():
-            loss = stock(torch.from_numpy(masked.ids), labels=torch.from_numpy(labels)).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(stock.parameters(), recipe.clip_norm)
-        optimizer.step()
-        optimizer.zero_grad()
+        for _ in range(WORK.training_steps):
+            masked = mask_tokens(ids, share=0.15, vocabulary_size=SIZE, rng=np.random.default_rng())
+            labels = np.full(ids.shape, IGNORED)
+            np.put_along_axis(labels, masked.positions, masked.labels, axis=1)
+            with precision():
+                loss = forward(to_device(masked.ids, DEVICE), labels=to_device(labels, DEVICE)).loss
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(stock.parameters(), recipe.clip_norm)
+            optimizer.step()
+            optimizer.zero_grad()
         return np.array(loss.item())
 
-    return Comparison(f"training, a step of {len(ids)} cells", ours, peer, 4, within_a_percent, 2)
+    step = f"Training, {WORK.training_steps} x {len(ids)} cells"
+    return Comparison(step, ours, peer, WORK.targets[0], within_a_percent, repeats=2)
 
 
 @torch.no_grad()
-def penultimate(model: BertForMaskedLM, ids: Ints) -> torch.Tensor:
-    batches = torch.from_numpy(ids).split(STOCK_BATCH)
-    return torch.cat([model.bert(b, output_hidden_states=True).hidden_states[-2] for b in batches])
+def penultimate(model: BertForMaskedLM, ids: Ints) -> Iterator[torch.Tensor]:
+    for batch in to_device(ids, DEVICE).split(WORK.stock_batch):
+        yield model.bert(batch, output_hidden_states=True).hidden_states[-2]
 
 
 def embeddings(model: BertForMaskedLM, ids: Ints) -> Comparison:
@@ -72,32 +107,35 @@ def embeddings(model: BertForMaskedLM, ids: Ints) -> Comparison:
 
     def peer() -> Floats:
         with precision():
-            return penultimate(model, ids).float().mean(dim=1).numpy()
+            means = [hidden.float().mean(dim=1) for hidden in penultimate(model, ids)]
+        return torch.cat(means).cpu().numpy()
 
-    return Comparison(f"embeddings, {len(ids)} cells", ours, peer, 2, within_a_percent)
+    step = f"Cell embeddings, {len(ids)} cells"
+    return Comparison(step, ours, peer, WORK.targets[1], within_a_percent, repeats=5)
 
 
 def attention(model: BertForMaskedLM, ids: Ints) -> Comparison:
-    stock, genes = copy.deepcopy(model), np.unique(ids)
+    stock, genes = fresh_model(), np.unique(ids)
     stock.set_attn_implementation("eager")
 
     def ours() -> Floats:
         encoder = Encoder.of(model, mixed_precision=MIXED)
-        return attention_sums(encoder, ids, np.arange(len(ids)), genes).numpy()
+        return attention_sums(encoder, ids, np.arange(len(ids)), genes).cpu().numpy()
 
     @torch.no_grad()
     def peer() -> Floats:
-        sums = torch.zeros(len(genes), len(genes))
-        for batch in torch.from_numpy(ids).split(STOCK_BATCH):
+        sums, known = torch.zeros(len(genes), len(genes), device=DEVICE), to_device(genes, DEVICE)
+        for batch in to_device(ids, DEVICE).split(WORK.stock_batch):
             with precision():
                 layers = stock.bert(batch, output_attentions=True).attentions
             mean = torch.cat(layers, dim=1).float().mean(dim=1)
-            indices = torch.searchsorted(torch.from_numpy(genes), batch)
+            indices = torch.searchsorted(known, batch)
             pairs = indices[:, :, None] * len(genes) + indices[:, None, :]
             sums.view(-1).index_add_(0, pairs.view(-1), mean.view(-1))
-        return sums.numpy()
+        return sums.cpu().numpy()
 
-    return Comparison(f"attention sums, {len(ids)} cells", ours, peer, 2, within_a_percent)
+    step = f"Attention sums, {len(ids)} cells"
+    return Comparison(step, ours, peer, WORK.targets[2], within_a_percent, repeats=5)
 
 
 def perturbation(model: BertForMaskedLM, ids: Ints, rng: np.random.Generator) -> Comparison:
@@ -111,21 +149,25 @@ def perturbation(model: BertForMaskedLM, ids: Ints, rng: np.random.Generator) ->
     def peer() -> Floats:
         seen = ids[cells]
         np.put_along_axis(seen, masks, MASK, axis=1)
-        wild, hit = penultimate(model, ids).double()[cells], penultimate(model, seen).double()
-        distances = 1 - torch.cosine_similarity(wild, hit, dim=-1).numpy()
+        wild, hit = (torch.cat([*penultimate(model, each)]).double() for each in (ids, seen))
+        distances = 1 - torch.cosine_similarity(wild[cells], hit, dim=-1).cpu().numpy()
         return distances.mean(axis=1, where=seen != MASK)
 
-    return Comparison(f"perturbation, {len(cells)} trials", ours, peer, 2, within_a_percent)
+    return Comparison(f"Perturbation, {len(cells)} trials", ours, peer, 2, within_a_percent)
 
 
-def main() -> None:
-    rng = np.random.default_rng()
-    common = FIRST_GENE + rng.permutation(SIZE - FIRST_GENE)[:5000]
-    ids = np.array([rng.permutation(common)[:LENGTH] for _ in range(N_CELLS)])
-    model = new_model(SHAPE, vocabulary_size=SIZE, max_tokens=LENGTH, seed=0).eval()
-    comparisons = [embeddings(model, ids), attention(model, ids), perturbation(model, ids[:2], rng)]
-    report("model", [*comparisons, training(model, ids)])
+def comparisons(rng: np.random.Generator) -> Iterator[Comparison]:
+    genes, model = FIRST_GENE + rng.permutation(SIZE - FIRST_GENE)[:EXPRESSED], fresh_model()
+
+    def random_cells(count: int) -> Ints:
+        return np.array([rng.choice(genes, LENGTH, replace=False) for _ in range(count)])
+
+    for ids in map(random_cells, WORK.inference_cells):
+        yield embeddings(model, ids)
+        yield attention(model, ids)
+        yield perturbation(model, ids[: min(len(ids) // 16, 64)], rng)
+    yield from (training(random_cells(size)) for size in WORK.training_batches)
 
 
 if __name__ == "__main__":
-    main()
+    report(f"model_{DEVICE.type}", comparisons(np.random.default_rng()))

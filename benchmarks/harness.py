@@ -1,6 +1,10 @@
-"""Times a step beside its peer, checks that they agree, and writes results/bench/<topic>.tsv."""
+"""Times a step beside its peer, checks that they agree, and writes results/bench/<topic>.tsv.
+
+Memory is read from /proc, so this needs Linux.
+"""
 
 import csv
+import resource
 import statistics
 import sys
 import threading
@@ -9,8 +13,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 RESULTS = Path(__file__).parents[1] / "results" / "bench"
 COLUMNS = ("step", "ours_s", "peer_s", "ratio", "target", "peak_mb")
@@ -32,14 +34,18 @@ def seconds(work: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
+def resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
 def with_peak_memory(work: Callable[[], Any]) -> tuple[Any, float]:
     """The answer, and the most memory that the process held meanwhile, in MB."""
-    process, finished = psutil.Process(), threading.Event()
-    sizes = [process.memory_info().rss]
+    finished = threading.Event()
+    sizes = [resident_bytes()]
 
     def watch() -> None:
         while not finished.wait(0.005):
-            sizes.append(process.memory_info().rss)
+            sizes.append(resident_bytes())
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

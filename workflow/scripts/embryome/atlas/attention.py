@@ -31,7 +31,7 @@ def attention_sums(
         attention = encoder.mean_attention(on_device, visible)
         indices = index_of[on_device]
         pairs = indices[:, :, None] * (n_genes + 1) + indices[:, None, :]
-        sums.view(-1).index_add_(0, pairs.view(-1), attention.view(-1))
+        sums.view(-1).scatter_add_(0, pairs.view(-1), attention.view(-1))
     return sums[:n_genes, :n_genes]
 
 
