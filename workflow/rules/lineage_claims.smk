@@ -88,7 +88,17 @@ rule held_out_sparse:
     resources:
         **needs(minutes=60),
     params:
-        **step("lineage.held_out_sparse", "held_out", "sparse.twin_cosine", "sparse.eta", "sparse.largest_model", "modes.count", "sides", "copies", "seed"),
+        **step(
+            "lineage.held_out_sparse",
+            "held_out",
+            "sparse.twin_cosine",
+            "sparse.eta",
+            "sparse.largest_model",
+            "modes.count",
+            "sides",
+            "copies",
+            "seed",
+        ),
     shell:
         RUN_STEP
 
@@ -104,7 +114,13 @@ rule lineage_claims:
         held_out=held_out_tables,
         consistency=at_stages(rules.self_consistency.output.overlaps, sparse_stages),
     output:
-        claims=report("results/{dataset}/claims.tsv", caption="../report/lineage_claims.rst", category="{dataset}", subcategory="Claims", labels={"table": "claims"},),
+        claims=report(
+            "results/{dataset}/claims.tsv",
+            caption="../report/lineage_claims.rst",
+            category="{dataset}",
+            subcategory="Claims",
+            labels={"table": "claims"},
+        ),
     log:
         "results/{dataset}/logs/lineage_claims.log",
     benchmark:

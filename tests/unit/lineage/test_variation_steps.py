@@ -28,6 +28,8 @@ SETTINGS = {
         "largest_model": 3,
     },
     "modes": {"count": 2},
+    "held_out": {"folds": 4, "draws": 2},
+    "power": {"datasets": 3, "searches": 1, "draws": 2, "variances": None},
 }
 # A chain of four cells, with names that a careless reader would take for numbers or gaps.
 PLACEMENT = pd.DataFrame(
@@ -53,6 +55,7 @@ class Stage:
             embryo=np.repeat(np.arange(embryos), 4), cell_type=np.tile(PLACEMENT.cell_type, embryos)
         )
         genes = [f"g{number}" for number in range(12)]
+        self.wildcards = {}
         self.folder, self.files = folder, {"expression": str(folder / "expression.h5ad")}
         anndata.AnnData(
             mean,
@@ -75,7 +78,7 @@ class Stage:
             for n in outputs.split()
         }
         settings = SETTINGS | {key: SETTINGS[key] | value for key, value in sections.items()}
-        wildcards = {"stage": "8", "origin": "", "batch": str(batch)}
+        wildcards = {"stage": "8", "origin": "", "batch": str(batch)} | self.wildcards
         job = Job(step, Files(self.files), Files(paths), wildcards, settings, console=io.StringIO())
         importlib.import_module(f"embryome.steps.lineage.{step}").run(job)
         self.files = self.files | paths
@@ -163,3 +166,35 @@ def test_too_few_embryos_is_a_result(tmp_path):
     assert "too few embryos" in stage.figure_text("variation", "summary spectra tests nulls signal")
     with pytest.raises(InputError, match="no variation to model"):
         stage.fitted()
+
+
+def test_a_planted_contact_explains_held_out_embryos(tmp_path):
+    stage = Stage(tmp_path, embryos=150, coupled=True).tested().fitted().searched(eta=0.99)
+    stage.run("held_out_hypotheses", "held_out estimates")
+    etas = stage["held_out"].set_index("model").eta_held_out
+    assert etas["neighbour"] > etas["none"]
+    stage.run("held_out_sparse", "held_out estimates", sparse={"eta": 0.99})
+    assert stage["held_out"].eta_held_out.iloc[0] == pytest.approx(etas["none"])
+    assert stage["held_out"].eta_between_held_out.iloc[-1] > 0.7
+    share = stage["estimates"].set_index("subject").loc["first 1"]
+    assert share.chance < share.low < stage["shares"].share.iloc[0] < share.high
+
+
+@pytest.mark.parametrize("embryos", [3, 4])
+def test_the_fewest_embryos_get_intervals_or_blanks(tmp_path, embryos):
+    stage = Stage(tmp_path, embryos=embryos, coupled=True).tested()
+    assert stage.run("signal_sizes", "estimates")["estimates"].low.notna().any() == (embryos == 4)
+    stage.fitted().searched().run("held_out_sparse", "held_out estimates")
+    stage.run("held_out_hypotheses", "held_out estimates")
+    assert stage["estimates"].low.notna().all() == (embryos == 4)
+    assert ("Too few embryos" in stage.figure_text("held_out", "held_out")) == (embryos == 3)
+
+
+@pytest.mark.parametrize(("eta", "text"), [(0.99, "recall"), (0.1, "no interactions to find")])
+def test_power_is_drawn_for_a_model_with_or_without_terms(tmp_path, eta, text):
+    stage = Stage(tmp_path, embryos=150, coupled=True).tested().fitted().searched(eta=eta)
+    stage.wildcards = {"embryos": "100"}
+    stage.run("power", "tests recalls", shuffles={"replicates": 99})
+    across = stage["tests"].query("reference == 'calibrated' and test == 'across embryos'")
+    assert (across.set_index("truth").rejected["model"] == 3) == (eta == 0.99)
+    assert text in stage.figure_text("power", "tests recalls")
