@@ -28,6 +28,14 @@ def in_view(positions: pd.DataFrame, view: View) -> Bools:
     return is_animal if view == "animal" else ~is_animal
 
 
+def uncovered_middle(centres: Floats, radii: Floats) -> Floats:
+    """The middle of what shows of the first disc, under the others."""
+    grid = np.mgrid[-1:1:21j, -1:1:21j].reshape(2, -1).T
+    points = centres[0] + radii[0] * grid[np.linalg.norm(grid, axis=1) < 1]
+    shows = (np.linalg.norm(points[:, None] - centres[1:], axis=2) > radii[1:]).all(axis=1)
+    return points[shows].mean(axis=0) if shows.any() else centres[0]
+
+
 def draw_embryo(
     axes: Axes,
     positions: pd.DataFrame,
@@ -46,13 +54,12 @@ def draw_embryo(
     discs = [Circle(tuple(centres[cell]), radii[cell]) for cell in shown]
     fills = [colours[cell] for cell in shown]
     axes.add_collection(PatchCollection(discs, facecolors=fills, edgecolors="0.2", linewidths=0.3))
-    for cell in shown if labels else []:
+    for place, cell in enumerate(shown if labels else []):
         if positions.side.iloc[cell] == "right":
             is_dark = np.dot(to_rgb(colours[cell]), (0.3, 0.59, 0.11)) < 0.5
             look: dict[str, Any] = {"color": "white" if is_dark else "black", "size": "xx-small"}
-            axes.text(
-                *centres[cell], positions.blastomere.iloc[cell], ha="center", va="center", **look
-            )
+            x, y = uncovered_middle(centres[shown[place:]], radii[shown[place:]])
+            axes.text(x, y, positions.blastomere.iloc[cell], ha="center", va="center", **look)
     low, high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
     margin = 0.02 * (high - low).max()
     axes.set(xlim=(low[0] - margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
