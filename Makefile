@@ -1,7 +1,9 @@
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: example test lint validate bench
+DEPLOYMENTS := test-slurm test-conda test-install test-kill
+
+.PHONY: example test lint validate bench $(DEPLOYMENTS)
 
 example: .venv/installed  ## both simulated datasets, to their figures
 	$(BIN)/snakemake --cores $(CORES)
@@ -21,6 +23,9 @@ validate: .venv/installed-dev  ## long statistical checks, into results/validati
 
 bench: .venv/installed-dev  ## each heavy step beside its peer, into results/bench/
 	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+$(DEPLOYMENTS): test-%: .venv/installed-dev  ## too slow for CI
+	$(BIN)/pytest -s tests/deployment/test_$*.py
 
 .venv/installed: pyproject.toml
 	python3 -m venv .venv

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 PROJECT = Path(__file__).parents[2]
-TIMINGS = ["cells_per_second"]
+EXAMPLES = ("simulated-atlas", "simulated-ascidian")
 
 
 @pytest.fixture(scope="session")
@@ -36,14 +36,8 @@ def differing_tables(local_results):
     return compare
 
 
-EXAMPLES = ("simulated-atlas", "simulated-ascidian")
-
-
 def agree(first, second, rtol):
-    one, other = (
-        pd.read_csv(path, sep="\t").drop(columns=TIMINGS, errors="ignore")
-        for path in (first, second)
-    )
+    one, other = (pd.read_csv(path, sep="\t") for path in (first, second))
     if one.shape != other.shape or list(one) != list(other):
         return False
     numbers = one.select_dtypes("number").columns

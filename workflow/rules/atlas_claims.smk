@@ -30,7 +30,7 @@ rule neighbour_accuracy:
         trained="results/{dataset}/embeddings/cells.npz",
         untrained="results/{dataset}/controls/untrained_cells.npz",
     output:
-        accuracy="results/{dataset}/tables/neighbour_accuracy.tsv",
+        accuracy=reported("results/{dataset}/tables/neighbour_accuracy.tsv", "table"),
     log:
         "results/{dataset}/logs/neighbour_accuracy.log",
     benchmark:
@@ -80,13 +80,7 @@ rule atlas_claims:
     input:
         unpack(atlas_claim_tables),
     output:
-        claims=report(
-            "results/{dataset}/claims.tsv",
-            caption="../report/atlas_claims.rst",
-            category="{dataset}",
-            subcategory="Claims",
-            labels={"table": "claims"},
-        ),
+        claims=reported("results/{dataset}/claims.tsv", "atlas_claims", "Claims"),
     log:
         "results/{dataset}/logs/atlas_claims.log",
     benchmark:

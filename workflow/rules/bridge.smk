@@ -6,7 +6,7 @@ rule bridge:
         units="results/{dataset}/tables/latent_units.tsv",
         spectrum="results/{dataset}/tables/latent_spectrum.tsv",
         tests="results/{dataset}/tables/latent_tests.tsv",
-        pairs="results/{dataset}/tables/latent_pairs.tsv",
+        pairs=reported("results/{dataset}/tables/latent_pairs.tsv", "table"),
         terms="results/{dataset}/tables/latent_terms.tsv",
         modes="results/{dataset}/tables/latent_modes.tsv",
     log:

@@ -24,7 +24,7 @@ rule cell_types:
         expression=rules.expression.output.expression,
     output:
         cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
-        tree="results/{dataset}/tables/type_tree_stage{stage}.tsv",
+        tree=reported("results/{dataset}/tables/type_tree_stage{stage}.tsv", "table"),
         genes="results/{dataset}/tables/split_genes_stage{stage}.tsv",
         points="results/{dataset}/tables/split_points_stage{stage}.tsv",
     log:

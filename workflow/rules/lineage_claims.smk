@@ -114,13 +114,7 @@ rule lineage_claims:
         held_out=held_out_tables,
         consistency=at_stages(rules.self_consistency.output.overlaps, sparse_stages),
     output:
-        claims=report(
-            "results/{dataset}/claims.tsv",
-            caption="../report/lineage_claims.rst",
-            category="{dataset}",
-            subcategory="Claims",
-            labels={"table": "claims"},
-        ),
+        claims=reported("results/{dataset}/claims.tsv", "lineage_claims", "Claims"),
     log:
         "results/{dataset}/logs/lineage_claims.log",
     benchmark:

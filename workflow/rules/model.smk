@@ -97,7 +97,7 @@ rule model_quality:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
     output:
-        quality="results/{dataset}/tables/model_quality.tsv",
+        quality=reported("results/{dataset}/tables/model_quality.tsv", "table"),
     log:
         "results/{dataset}/logs/model_quality.log",
     benchmark:

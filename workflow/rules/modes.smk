@@ -30,7 +30,7 @@ rule hypotheses:
         draws="results/{dataset}/stage{stage}/covariances.npy",
         signal=rules.shuffle_tests.output.signal,
     output:
-        scores="results/{dataset}/tables/hypotheses_stage{stage}.tsv",
+        scores=reported("results/{dataset}/tables/hypotheses_stage{stage}.tsv", "table"),
         covariances="results/{dataset}/tables/covariances_stage{stage}.tsv",
         matrices="results/{dataset}/tables/model_matrices_stage{stage}.tsv",
     log:
@@ -103,7 +103,7 @@ rule sparse_model:
     output:
         model="results/{dataset}/stage{stage}/{origin}model.npz",
         summary="results/{dataset}/tables/{origin}sparse_model_stage{stage}.tsv",
-        ranking="results/{dataset}/tables/{origin}ranking_stage{stage}.tsv",
+        ranking=reported("results/{dataset}/tables/{origin}ranking_stage{stage}.tsv", "table"),
         growth="results/{dataset}/tables/{origin}model_growth_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/sparse_model/{origin}{stage}.log",
@@ -135,7 +135,7 @@ rule collective_modes:
         signal=rules.shuffle_tests.output.signal,
     output:
         edges="results/{dataset}/tables/interactions_stage{stage}.tsv",
-        shares="results/{dataset}/tables/mode_shares_stage{stage}.tsv",
+        shares=reported("results/{dataset}/tables/mode_shares_stage{stage}.tsv", "table"),
         patterns="results/{dataset}/tables/mode_patterns_stage{stage}.tsv",
         genes="results/{dataset}/tables/mode_genes_stage{stage}.tsv",
         overlaps="results/{dataset}/tables/mode_axes_stage{stage}.tsv",

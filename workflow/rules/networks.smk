@@ -29,7 +29,7 @@ rule network_tables:
         genes=each_atlas_stage(rules.network_topology.output.genes),
         degrees=each_atlas_stage(rules.network_topology.output.degrees),
     output:
-        network="results/{dataset}/tables/network_topology.tsv",
+        network=reported("results/{dataset}/tables/network_topology.tsv", "table"),
         genes="results/{dataset}/tables/network_genes.tsv",
         degrees="results/{dataset}/tables/network_degrees.tsv",
     log:

@@ -59,7 +59,7 @@ rule summarise_perturbations:
         trials="results/{dataset}/perturbation/trials.parquet",
         impacts=per_stage("perturbation/impacts/{stage}.npy"),
     output:
-        summary="results/{dataset}/tables/perturbation.tsv",
+        summary=reported("results/{dataset}/tables/perturbation.tsv", "table"),
         embryos="results/{dataset}/tables/perturbation_embryos.tsv",
         cells="results/{dataset}/tables/perturbation_cells.tsv",
     log:

@@ -4,7 +4,7 @@ rule qc:
     output:
         cells="results/{dataset}/qc/cells.tsv",
         genes="results/{dataset}/qc/genes.tsv",
-        steps="results/{dataset}/tables/qc_steps.tsv",
+        steps=reported("results/{dataset}/tables/qc_steps.tsv", "table"),
     log:
         "results/{dataset}/logs/qc.log",
     benchmark:

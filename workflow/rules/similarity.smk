@@ -164,7 +164,7 @@ rule domain_trends:
     input:
         summary=with_column("domain", rules.gene_similarity.output.summary),
     output:
-        trends="results/{dataset}/tables/domain_trends.tsv",
+        trends=reported("results/{dataset}/tables/domain_trends.tsv", "table"),
         lines="results/{dataset}/tables/domain_trend_lines.tsv",
     log:
         "results/{dataset}/logs/domain_trends.log",
@@ -187,7 +187,7 @@ rule cell_type_timing:
         summary=with_column("cell_type", rules.gene_similarity.output.summary),
     output:
         units="results/{dataset}/tables/cell_type_quartiles.tsv",
-        tests="results/{dataset}/tables/cell_type_timing.tsv",
+        tests=reported("results/{dataset}/tables/cell_type_timing.tsv", "table"),
     log:
         "results/{dataset}/logs/cell_type_timing.log",
     benchmark:

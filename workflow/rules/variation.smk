@@ -32,7 +32,7 @@ checkpoint shuffle_tests:
         maternal=rules.components.output.maternal,
         summary=rules.components.output.summary,
     output:
-        tests="results/{dataset}/tables/shuffle_tests_stage{stage}.tsv",
+        tests=reported("results/{dataset}/tables/shuffle_tests_stage{stage}.tsv", "table"),
         nulls="results/{dataset}/tables/shuffle_nulls_stage{stage}.tsv",
         signal="results/{dataset}/tables/signal_stage{stage}.tsv",
     log:

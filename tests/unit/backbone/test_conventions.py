@@ -109,3 +109,12 @@ def test_a_compiled_function_uses_nothing_from_another_file():
             nodes = [node for statement in function.body for node in ast.walk(statement)]
             used = {node.id for node in nodes if isinstance(node, ast.Name)}
             assert not used & foreign, f"{module}.{function.name}"
+
+
+def test_the_profile_sends_just_the_gpu_rules_to_the_gpu_partition():
+    text = "".join(path.read_text() for path in (PROJECT / "workflow/rules").glob("*.smk"))
+    parents = {child: parent for parent, child in re.findall(r"use rule (\w+) as (\w+)", text)}
+    rules = RULES | {child: RULES[parent] for child, parent in parents.items()}
+    profile = yaml.safe_load((PROJECT / "profiles/slurm/config.yaml").read_text())
+    assert {*profile["set-resources"]} == {name for name in rules if "gpu=True" in rules[name]}
+    assert profile["groups"].keys() <= rules.keys()
