@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from embryome.atlas import bridge
-from embryome.atlas.domain_pairs import compare_with_batch
 from embryome.atlas.units import find_units
 from embryome.steps.atlas.bridge import COLUMNS, pair_rows
 from simulated_atlases import DESIGN
@@ -46,8 +45,6 @@ def rank_pairs(cells, embeddings, rng, *, replicates):
     """The workflow's table of pairs, with its default settings, and what it was made from."""
     units = find_units(cells, fewest_cells=10)[1]
     latent = bridge.decompose(units, embeddings, most_pcs=3, permutations=20, rng=rng)
-    tests = compare_with_batch(
-        units, latent.scores, latent.sampling, replicates=replicates, rng=rng
-    )
+    tests = latent.pair_tests(units, replicates=replicates, rng=rng)
     pairs = pd.DataFrame(pair_rows(units, tests, 0.05), columns=COLUMNS["pairs"].split())
     return pairs, units, latent

@@ -68,3 +68,11 @@ def test_four_embryos_make_the_gene_classes_exploratory(results):
     assert genes.exploratory.all()
     assert genes.analysed.sum() == 50
     assert genes.analysed[["KH.C8.396", "KH.C2.125", "KH.C1.755"]].all()  # FoxD, Fgf and pem
+
+
+def test_four_half_embryos_can_support_the_cell_types_and_nothing_else(results):
+    claims = read_table(results / "claims.tsv")
+    assert claims.verdict.tolist() == ["supported"] + ["underpowered"] * (len(claims) - 1)
+    assert claims.observed.iloc[0] == 5
+    at_16_cells = claims[claims.claim.str.contains("genes .* at 16 cells")]
+    assert at_16_cells.control.str.contains("Exploratory|No gene qualifies as maternal").all()

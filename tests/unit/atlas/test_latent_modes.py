@@ -92,7 +92,7 @@ def test_the_information_is_that_of_the_canonical_correlations():
     known = np.hstack([dummies(UNITS.times[first]), others[UNITS.cells.embryos[first]]])
     left = [scores[end] - known @ np.linalg.lstsq(known, scores[end])[0] for end in (first, second)]
     canonical = np.linalg.svd(np.linalg.qr(left[0]).Q.T @ np.linalg.qr(left[1]).Q)[1]
-    found = information(partial_correlations(UNITS, scores[None], weights, pair))
+    found = information(partial_correlations(UNITS, scores[None], weights, pair, n_pcs=2))
     assert found[0] == pytest.approx(-np.log(1 - canonical**2).sum() / 2)
 
 
@@ -116,7 +116,7 @@ def test_a_planted_pair_is_the_one_reported_and_modelled(tmp_path):
     embeddings = planted_embeddings(CELLS, np.random.default_rng(2), batch=0.3, spread=1, pair=pair)
     names = {"mesenchyme": "NA", "periderm": "001"}
     cells = CELLS.assign(domain=categories(CELLS.domain.astype(str).replace(names)))
-    tables = run_step(tmp_path, cells, embeddings)
+    tables = run_step(tmp_path, cells, embeddings, replicates=199)
     pairs, terms = tables["pairs"], tables["terms"]
     assert len(pairs) == 45
     assert pairs[pairs.reported][["domain_a", "domain_b"]].to_numpy().tolist() == [["NA", "001"]]

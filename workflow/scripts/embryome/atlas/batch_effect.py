@@ -11,6 +11,7 @@ from embryome.atlas.units import Units
 from embryome.maxent.covariances import indicator
 
 LEAST_FREE_SHARE = 0.05  # keeps a residual that the fit all but fixed from being blown up
+LEAST_BATCH = 0.5  # of a typical unit's own variance
 
 
 def dummies(groups: Ints) -> Floats:
@@ -65,20 +66,42 @@ def overall_precision(weights: Floats) -> Floats:
     return 1 / (np.median(weights, axis=0) / weights).mean(axis=1)
 
 
+def batch_pcs(units: Units, scores: Floats, weights: Floats, n_pcs: int) -> Ints:
+    """The tested PCs, and any later one with a marked embryo effect.
+
+    A domain may answer the later ones in the tested ones, which would pass for a coupling.
+    """
+    variances = embryo_effects(units, scores, weights).var(axis=0)
+    is_marked = variances * np.median(weights, axis=0) > LEAST_BATCH
+    return np.flatnonzero(is_marked | (np.arange(len(variances)) < n_pcs))
+
+
+def affordable_pcs(times: Ints, n_pcs: int) -> int:
+    """How many PCs of the batch effect embryos of these times allow, beside those of a pair."""
+    return max(n_pcs, len(times) - len(set(times)) - 2 * n_pcs - 2)
+
+
 def batch_only(
-    units: Units, scores: Floats, weights: Floats, *, replicates: int, rng: np.random.Generator
+    units: Units,
+    scores: Floats,
+    weights: Floats,
+    *,
+    n_pcs: int,
+    replicates: int,
+    rng: np.random.Generator,
 ) -> Floats:
     """Replicates x units x PCs, by a wild bootstrap.
 
     Each embryo keeps its effect, and each domain its own linear response to it. The rest of every
     unit takes a random sign, which cuts any tie between domains and keeps the unit's own noise.
     """
-    cells, roots = units.cells, np.sqrt(overall_precision(weights))[:, None]
+    cells, roots = units.cells, np.sqrt(overall_precision(weights[:, :n_pcs]))[:, None]
     effects = embryo_effects(units, scores, weights)[cells.embryos]
     shares = weights / cells.sums(weights).sum(axis=1)[cells.embryos]
     fitted, free = np.empty_like(scores), 1 - shares
     for own in cells.types == np.arange(cells.n_types)[:, None]:
-        design = np.hstack([dummies(units.times[own]), effects[own] / scores.std()])
+        known = effects[own, : affordable_pcs(units.times[own], n_pcs)]
+        design = np.hstack([dummies(units.times[own]), known / scores.std()])
         solver = np.linalg.pinv(roots[own] * design) * roots[own].T
         fitted[own] = design @ (solver @ scores[own])
         free[own] *= 1 - (design * solver.T).sum(axis=1, keepdims=True)

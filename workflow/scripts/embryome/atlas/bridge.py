@@ -7,7 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas.domain_pairs import most_testable_pcs, pair_freedom
+from embryome.atlas.domain_pairs import (
+    PairTests,
+    compare_with_batch,
+    most_testable_pcs,
+    pair_freedom,
+)
 from embryome.atlas.units import LEAST_FREEDOM, Units
 from embryome.lineage import components
 from embryome.lineage.resampling import resample_embryos
@@ -21,6 +26,7 @@ from embryome.maxent.twins import Twins
 
 FEWEST_DOMAINS = 3  # a pair, and one to show the batch effect
 TERMS_AT_WEAKEST = 60
+BATCH_PCS = 12  # searched for a batch effect
 
 
 def obstacle(units: Units, embeddings: Floats) -> str:
@@ -45,11 +51,19 @@ class Latent:
 
     means: Floats  # units x the model's width
     components: Floats
-    scores: Floats
-    sampling: Floats  # the variance of each score, from its unit's cells
+    wide_scores: Floats  # in these PCs, and in the next ones
+    sampling: Floats  # the variance of each of those, from its unit's cells
     singular_values: Floats
     null: components.Null
     above_null: int
+
+    @property
+    def scores(self) -> Floats:
+        return self.wide_scores[:, : len(self.components)]
+
+    def pair_tests(self, units: Units, *, replicates: int, rng: np.random.Generator) -> PairTests:
+        sizes = {"n_pcs": len(self.components), "replicates": replicates}
+        return compare_with_batch(units, self.wide_scores, self.sampling, **sizes, rng=rng)
 
 
 def decompose(
@@ -69,9 +83,10 @@ def decompose(
         # Each domain keeps two degrees of freedom beside its response to the batch effect.
         components.most_components(removal.leverage, cells, len(means)) - 2,
     )
-    pcs = components.principal_components(removal.residuals, n_pcs)
+    rank = int((values > 1e-5 * values[0]).sum())
+    pcs = components.principal_components(removal.residuals, min(rank, BATCH_PCS))
     sampling = units.sampling_variances(embeddings @ pcs.T.astype(embeddings.dtype))
-    return Latent(means, pcs, removal.residuals @ pcs.T, sampling, values, null, above)
+    return Latent(means, pcs[:n_pcs], removal.residuals @ pcs.T, sampling, values, null, above)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,9 @@ import numpy as np
 
 from embryome.arrays import Bools, Floats, Ints
 from embryome.atlas.batch_effect import (
+    affordable_pcs,
     batch_only,
+    batch_pcs,
     dummies,
     embryo_effects,
     overall_precision,
@@ -38,22 +40,23 @@ def most_testable_pcs(freedom: int) -> int:
 
 
 def partial_correlations(
-    units: Units, datasets: Floats, weights: Floats, pair: tuple[int, int]
+    units: Units, datasets: Floats, weights: Floats, pair: tuple[int, int], *, n_pcs: int
 ) -> Floats:
     """Among the PCs of both domains, given the time point and the other domains' embryo effect."""
     first, second = common_units(units, pair)
     is_other = ~np.isin(units.cells.types, pair)
-    effects = embryo_effects(units, datasets, weights * is_other[:, None])
-    columns = [effects[:, units.cells.embryos[first]], datasets[:, first], datasets[:, second]]
-    precision = overall_precision(weights)
+    known = weights[:, : affordable_pcs(units.times[first], n_pcs)] * is_other[:, None]
+    effects, tested = embryo_effects(units, datasets, known), datasets[..., :n_pcs]
+    columns = [effects[:, units.cells.embryos[first]], tested[:, first], tested[:, second]]
+    precision = overall_precision(weights[:, :n_pcs])
     roots = (precision[first] * precision[second])[:, None] ** 0.25
     values, times = roots * np.concatenate(columns, axis=2), roots * dummies(units.times[first])
     values -= times @ (np.linalg.pinv(times) @ values)
 
-    products, n_pcs = values.swapaxes(1, 2) @ values, datasets.shape[2]
-    products += 1e-12 * products.max() * np.eye(3 * n_pcs)
-    batch, cross = products[:, :n_pcs, :n_pcs], products[:, :n_pcs, n_pcs:]
-    left = products[:, n_pcs:, n_pcs:] - cross.swapaxes(1, 2) @ np.linalg.solve(batch, cross)
+    products, n_known = values.swapaxes(1, 2) @ values, known.shape[1]
+    products += 1e-12 * products.max() * np.eye(products.shape[1])
+    batch, cross = products[:, :n_known, :n_known], products[:, :n_known, n_known:]
+    left = products[:, n_known:, n_known:] - cross.swapaxes(1, 2) @ np.linalg.solve(batch, cross)
     spread = np.sqrt(np.einsum("dii->di", left))
     return left / spread[:, :, None] / spread[:, None, :]
 
@@ -96,20 +99,28 @@ class PairTests:
 
 
 def compare_with_batch(
-    units: Units, scores: Floats, sampling: Floats, *, replicates: int, rng: np.random.Generator
+    units: Units,
+    scores: Floats,
+    sampling: Floats,
+    *,
+    n_pcs: int,
+    replicates: int,
+    rng: np.random.Generator,
 ) -> PairTests:
-    """Tests every pair that has enough embryos. `sampling` is the variance of each score.
+    """Tests the first PCs of every pair with enough embryos. `sampling` is each score's variance.
 
     Two large domains stay correlated through what the small ones miss of the batch effect, so
     each pair is scaled by its own replicates before the best is taken.
     """
-    n_pcs, weights = scores.shape[1], unit_weights(units, scores, sampling)
-    null = batch_only(units, scores, weights, replicates=replicates, rng=rng)
+    weights = unit_weights(units, scores, sampling)
+    chosen = batch_pcs(units, scores, weights, n_pcs)
+    scores, weights = scores[:, chosen], weights[:, chosen]
+    null = batch_only(units, scores, weights, n_pcs=n_pcs, replicates=replicates, rng=rng)
     datasets = np.concatenate([scores[None], null])
     pairs = [pair for pair, free in pair_freedom(units).items() if most_testable_pcs(free) >= n_pcs]
     observed, shared = [], []
     for pair in pairs:
-        correlations = partial_correlations(units, datasets, weights, pair)
+        correlations = partial_correlations(units, datasets, weights, pair, n_pcs=n_pcs)
         observed.append(correlations[0, :n_pcs, n_pcs:].copy())
         shared.append(information(correlations))
     nats = np.column_stack(shared)

@@ -62,7 +62,11 @@ class StageEvidence:
     def of(self, measure: str, subject: str, *, is_ceiling: bool = False) -> Evidence:
         """`is_ceiling` says that the claim puts only an upper limit on the measure."""
         try:
-            row_of(self.tables.signal, f"No embryos of {self.stage} cells.", stage=self.stage)
+            row_of(
+                self.tables.signal,
+                f"No embryos of {self.stage} cells are analysed.",
+                stage=self.stage,
+            )
             if measure == "cell types":
                 return self.cell_types(measure, subject)
             if measure in ("first component", ACROSS, WITHIN):

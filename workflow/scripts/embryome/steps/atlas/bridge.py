@@ -7,7 +7,7 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas import bridge
-from embryome.atlas.domain_pairs import PairTests, compare_with_batch, pair_freedom
+from embryome.atlas.domain_pairs import PairTests, pair_freedom
 from embryome.atlas.units import USED, Units, find_units
 from embryome.errors import InputError
 from embryome.lineage.shuffles import ACROSS, calibrated_tests, shuffle_tests
@@ -100,9 +100,7 @@ def analyse(job: Job, units: Units, embeddings: Floats) -> tuple[dict[str, Rows]
     latent = bridge.decompose(
         units, embeddings, most_pcs=settings["pcs"], permutations=settings["shuffles"], rng=rngs[0]
     )
-    tests = compare_with_batch(
-        units, latent.scores, latent.sampling, replicates=replicates, rng=rngs[1]
-    )
+    tests = latent.pair_tests(units, replicates=replicates, rng=rngs[1])
     reported = [tests.leading_term(index) for index in np.flatnonzero(tests.reported(alpha))]
     sizes = {key: settings[key] for key in ("draws", "penalties")}
     search = bridge.rank_terms(latent.scores, units.cells, **sizes, rng=rngs[2])

@@ -4,28 +4,13 @@ import anndata
 import numpy as np
 import pandas as pd
 
-from embryome.lineage.cell_types import Node, TypingSettings, find_cell_types
-from embryome.lineage.consensus import Resampling
 from embryome.lineage.effect_sizes import Estimate
 from embryome.lineage.jackknife import deal_folds
 from embryome.steps.job import Job
+from embryome.steps.lineage.cell_types import find_types
 from embryome.steps.lineage.estimate_files import estimates_table
 from embryome.steps.lineage.variation_files import write_tables
 from embryome.tables import read_table
-
-
-def find_types(job: Job, data: anndata.AnnData, rng: np.random.Generator) -> Node:
-    settings = dict(job.settings["cell_types"])
-    resampling = Resampling(**settings.pop("resampling"))
-    return find_cell_types(
-        data.X,
-        data.layers["error"],
-        pd.factorize(data.obs["embryo"].to_numpy(str))[0],
-        places=int(job.wildcards["stage"]) * job.settings["sides"] // 2,
-        copies=job.settings["copies"],
-        settings=TypingSettings(**settings, resampling=resampling),
-        rng=rng,
-    )
 
 
 def run(job: Job) -> None:

@@ -1,0 +1,117 @@
+"""Whether the analysis of the latent space finds a planted pair of domains, and no other."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from coupled_atlases import DOMAINS, Laboratory
+from embryome.atlas import bridge
+from embryome.lineage.shuffles import ACROSS, calibrated_tests
+from embryome.maxent.selection import grow
+from planted_embeddings import design_cells, planted_embeddings, rank_pairs
+
+PAIRS = list(itertools.combinations(DOMAINS, 2))
+
+
+@pytest.fixture(scope="module")
+def laboratory():
+    return Laboratory()
+
+
+def outcome(pairs, planted):
+    is_planted = (pairs.domain_a == planted[0]) & (pairs.domain_b == planted[1])
+    return {
+        "ranked first": bool(is_planted.iloc[0]),
+        "reported": pairs.reported[is_planted].any(),
+        "another pair reported": pairs.reported[~is_planted].any(),
+    }
+
+
+def uncontrolled(units, latent, rng):
+    """The sparse search alone: its best pair, and whether its model would have had any pair."""
+    search = bridge.rank_terms(latent.scores, units.cells, draws=10, penalties=6, rng=rng)
+    best = next(search.terms[t].cells for t in search.ranking.order if search.terms[t].cells)
+    order = search.ranking.order[:40]
+    ties = bridge.no_twins(len(search.terms)).ties()[order]
+    size = grow(search.model, search.target, ties, enough=0.9, tolerance=1e-3)[-1].model.n_terms
+    return tuple(units.domains[end] for end in best), any(
+        search.terms[t].cells for t in order[:size]
+    )
+
+
+def record_counts(record, rows, targets):
+    counts = pd.DataFrame(rows).sum()
+    for name, count in counts.items():
+        record(name, f"{count} of {len(rows)}", targets.get(name, ""))
+    return counts
+
+
+@pytest.mark.parametrize(
+    ("seeds", "effect"),
+    [
+        pytest.param(
+            range(10),
+            {"spread": 1.5, "correlation": 0.95},
+            id="weaker",
+            marks=pytest.mark.xfail(
+                reason="7 of 10: too weak for the domains that few fish have", raises=AssertionError
+            ),
+        ),
+        pytest.param(range(10, 20), {"spread": 2, "correlation": 1}, id="stronger"),
+    ],
+)
+def test_coupling_planted_in_counts(laboratory, seeds, effect, record):
+    rows = []
+    for seed in seeds:
+        cells, embeddings, planted = laboratory.experiment(seed, batch=0.3, **effect)
+        rng = np.random.default_rng(seed)
+        pairs, units, latent = rank_pairs(cells, embeddings, rng, replicates=999)
+        best, _ = uncontrolled(units, latent, rng)
+        rows.append(outcome(pairs, planted) | {"first in the sparse search": best == planted})
+    assert record_counts(record, rows, {"ranked first": ">= 8"})["ranked first"] >= 8
+
+
+def test_batch_effect_alone_in_counts(laboratory, record):
+    rows = []
+    for seed in range(100, 110):
+        cells, embeddings, _ = laboratory.experiment(seed, batch=0.6, spread=0, correlation=0)
+        rng = np.random.default_rng(seed)
+        pairs, units, latent = rank_pairs(cells, embeddings, rng, replicates=999)
+        data = latent.means, units.cells, units.remove_means, latent.components
+        rows.append(
+            {
+                "no pair reported": not pairs.reported.any(),
+                "collective signal": calibrated_tests(*data, replicates=99, rng=rng)[ACROSS].p
+                <= 0.05,
+                "a pair in the uncontrolled sparse model": uncontrolled(units, latent, rng)[1],
+            }
+        )
+    assert record_counts(record, rows, {"no pair reported": ">= 9"})["no pair reported"] >= 9
+
+
+@pytest.mark.parametrize(("batch", "spread"), [(0.2, 0), (2, 0), (0.5, 0.5)])
+def test_false_pairs_in_embeddings(batch, spread, record):
+    """With all of Zebrahub's cells, whose units differ in size by hundreds of times."""
+    cells, rows = design_cells(), []
+    for rng in np.random.default_rng(20).spawn(60):
+        embeddings = planted_embeddings(cells, rng, batch=batch, spread=spread)
+        rows.append(
+            {"any pair": rank_pairs(cells, embeddings, rng, replicates=99)[0].reported.any()}
+        )
+    assert record_counts(record, rows, {"any pair": "<= 6"})["any pair"] <= 6
+
+
+@pytest.mark.parametrize("correlation", [0.5, 0.7, 0.9])
+def test_coupling_planted_in_embeddings(correlation, record):
+    cells, rows = design_cells(), []
+    for rng in np.random.default_rng(21).spawn(20):
+        planted = PAIRS[rng.integers(len(PAIRS))]
+        embeddings = planted_embeddings(
+            cells, rng, batch=0.5, spread=1, pair=planted, correlation=correlation
+        )
+        rows.append(outcome(rank_pairs(cells, embeddings, rng, replicates=99)[0], planted))
+    counts = record_counts(record, rows, {})
+    assert counts["another pair reported"] <= 4
+    assert counts["ranked first"] >= 10 or correlation < 0.9
