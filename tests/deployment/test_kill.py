@@ -11,7 +11,7 @@ import pytest
 
 PROJECT = Path(__file__).parents[2]
 ONE_STAGE = {"simulate": {"embryos": {4: 3, 32: 14}}}
-# The dataset, its changes, the rule to kill, the file that shows that it is at work, and the result.
+# The dataset, its changes, the rule to kill, a sign that it is at work, and the result.
 CASES = {
     "training": (
         "simulated-atlas",

@@ -149,7 +149,7 @@ rule leiden:
     params:
         **step("lineage.leiden", "seed"),
     shell:
-        "NUMBA_DISABLE_JIT=1 " + RUN_STEP
+        RUN_STEP_UNCOMPILED
 
 
 rule draw_gene_expression:

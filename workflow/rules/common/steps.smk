@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from snakemake.settings.types import DeploymentMethod
 
 RUN_STEP = "{params.command} {log:q} <<< {params.job:q}"
+RUN_STEP_UNCOMPILED = f"NUMBA_DISABLE_JIT=1 {RUN_STEP}"
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if USES_CONDA else sys.executable
 

@@ -113,7 +113,7 @@ def with_defaults(given: Tree, schema: Tree, preset: str) -> Tree:
     """A section whose default is null stays null unless it is given."""
     filled = dict(given)
     for key, node in schema["properties"].items():
-        default = {} if "properties" in node else None
+        default: Any = {} if "properties" in node else None
         default = node.get("presets", {}).get(preset, node.get("default", default))
         value = given.get(key, default)
         is_section = isinstance(value, dict) and "properties" in node

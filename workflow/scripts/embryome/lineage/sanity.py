@@ -8,6 +8,7 @@ logarithm and an exponential of its own, which the compiler can vectorise.
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -214,7 +215,7 @@ def _normalize_block(
 def _depth_grid(log_depths: Floats) -> tuple[Floats, Floats]:
     """Chebyshev points over the depths, and the points x cells matrix that interpolates them."""
     middle = (log_depths.max() + log_depths.min()) / 2
-    radius = max(np.ptp(log_depths) / 2, 0.01)
+    radius = max(float(np.ptp(log_depths)) / 2, 0.01)
     degree = 7 + math.ceil(4 * radius)
     points = chebyshev.chebpts1(degree + 1)
     at_cells = chebyshev.chebvander((log_depths - middle) / radius, degree)
@@ -227,7 +228,7 @@ def normalize(counts: Floats | Ints | sparse.spmatrix, *, threads: int = 1) -> E
 
     A gene with no read in any cell has no estimate, and gets NaN.
     """
-    by_gene = sparse.csr_array(counts.T) if sparse.issparse(counts) else np.asarray(counts).T
+    by_gene: Any = sparse.csr_array(counts.T) if sparse.issparse(counts) else np.asarray(counts).T
     values = by_gene.data if sparse.issparse(by_gene) else by_gene
     if not (np.isfinite(values).all() and (values >= 0).all()):
         raise InputError("the counts hold negative or missing values. Give raw counts.")

@@ -47,7 +47,7 @@ class Job:
 
     @classmethod
     def from_description(cls, description: dict[str, Any], *, console: TextIO) -> Self:
-        files = {side: Files(description[side]) for side in ("input", "output")}
+        files: dict[str, Any] = {side: Files(description[side]) for side in ("input", "output")}
         return cls(**(description | files), console=console)
 
     def rng(self) -> np.random.Generator:
