@@ -75,4 +75,4 @@ def test_four_half_embryos_can_support_the_cell_types_and_nothing_else(results):
     assert claims.verdict.tolist() == ["supported"] + ["underpowered"] * (len(claims) - 1)
     assert claims.observed.iloc[0] == 5
     at_16_cells = claims[claims.claim.str.contains("genes .* at 16 cells")]
-    assert at_16_cells.control.str.contains("Exploratory|No gene qualifies as maternal").all()
+    assert at_16_cells.control.str.contains("Exploratory|No gene is classed as maternal").all()

@@ -56,7 +56,7 @@ def record_counts(record, rows, targets):
             {"spread": 1.5, "correlation": 0.95},
             id="weaker",
             marks=pytest.mark.xfail(
-                reason="7 of 10: too weak for the domains that few fish have", raises=AssertionError
+                reason="5 of 10: too weak for the domains that few fish have", raises=AssertionError
             ),
         ),
         pytest.param(range(10, 20), {"spread": 2, "correlation": 1}, id="stronger"),
