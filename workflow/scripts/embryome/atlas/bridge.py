@@ -15,6 +15,7 @@ from embryome.atlas.domain_pairs import (
 )
 from embryome.atlas.units import LEAST_FREEDOM, Units
 from embryome.lineage import components
+from embryome.lineage.components import Null
 from embryome.lineage.resampling import resample_embryos
 from embryome.maxent.covariances import Cells, average, measure
 from embryome.maxent.model import Model
@@ -54,7 +55,7 @@ class Latent:
     wide_scores: Floats  # in these PCs, and in the next ones
     sampling: Floats  # the variance of each of those, from its unit's cells
     singular_values: Floats
-    null: components.Null
+    null: Null
     above_null: int
 
     @property
@@ -106,7 +107,7 @@ def rank_terms(
     """
     n_pcs, domains = scores.shape[1], np.arange(cells.n_types)
     terms = family_terms(EMBRYO_WIDE, n_pcs)
-    for pair in itertools.combinations(domains, 2):
+    for pair in itertools.combinations(range(cells.n_types), 2):
         terms += family_terms(DIRECTED, n_pcs, pair)
     model = Model.with_terms(Layout(domains, n_pcs), terms)
     resamples = (resample_embryos(cells, stream) for stream in rng.spawn(draws))

@@ -121,7 +121,7 @@ def draw(
             draw_units(figure.subplots(), units)
         return figure
 
-    top, middle, bottom = figure.subfigures(3)
+    top, middle, bottom = figure.subfigures(3, squeeze=False)[:, 0]
     panels = [*top.subplots(1, 2, width_ratios=(3, 2)), *middle.subplots(1, 2, width_ratios=(2, 3))]
     domains, tested = modes.domain.unique().tolist(), pairs.dropna(subset="strength")
     draw_units(panels[0], units)

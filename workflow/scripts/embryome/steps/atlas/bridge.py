@@ -101,7 +101,7 @@ def analyse(job: Job, units: Units, embeddings: Floats) -> tuple[dict[str, Rows]
         units, embeddings, most_pcs=settings["pcs"], permutations=settings["shuffles"], rng=rngs[0]
     )
     tests = latent.pair_tests(units, replicates=replicates, rng=rngs[1])
-    reported = [tests.leading_term(index) for index in np.flatnonzero(tests.reported(alpha))]
+    reported = [tests.leading_term(int(index)) for index in np.flatnonzero(tests.reported(alpha))]
     sizes = {key: settings[key] for key in ("draws", "penalties")}
     search = bridge.rank_terms(latent.scores, units.cells, **sizes, rng=rngs[2])
     result, chosen = bridge.fit_reported(
