@@ -28,20 +28,13 @@ def cluster(shared, tmp_path_factory):
 
 
 def test_the_example_runs_on_slurm(cluster, differing_tables, tmp_path):
-    options = ["--cores=2", "--local-cores=1", "--slurm-status-command=squeue", "--slurm-no-account"]
-    options += ["--slurm-init-seconds-before-status-checks=2", "--seconds-between-status-checks=2"]
-        "--cores",
-        "2",
-        "--local-cores",
-        "1",
-        "--slurm-status-command",
-        "squeue",
+    options = [
+        "--cores=2",
+        "--local-cores=1",
+        "--slurm-status-command=squeue",
         "--slurm-no-account",
-        "--slurm-init-seconds-before-status-checks",
-        "2",
-        "--seconds-between-status-checks",
-        "2",
     ]
+    options += ["--slurm-init-seconds-before-status-checks=2", "--seconds-between-status-checks=2"]
     paths = ["--snakefile", PROJECT / "Snakefile", "--profile", PROJECT / "profiles/slurm"]
     cluster(sys.executable, "-m", "snakemake", *paths, *options, cwd=tmp_path)
 
