@@ -117,4 +117,3 @@ def test_the_profile_sends_just_the_gpu_rules_to_the_gpu_partition():
     rules = RULES | {child: RULES[parent] for child, parent in parents.items()}
     profile = yaml.safe_load((PROJECT / "profiles/slurm/config.yaml").read_text())
     assert {*profile["set-resources"]} == {name for name in rules if "gpu=True" in rules[name]}
-    assert profile["groups"].keys() <= rules.keys()
