@@ -1,6 +1,7 @@
 """The controls' steps on a tiny simulated atlas, from counts to claims."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from safetensors.numpy import load_file
 
@@ -80,6 +81,12 @@ def test_another_seed_trains_another_model(atlas):
     )
     assert np.array_equal(own, same)
     assert not np.array_equal(own, other)
+
+    inputs = "model untrained tokens thinned sample retrained=seed7"
+    settings = with_controls(atlas, training_seeds=[7])
+    atlas.run("atlas.control_networks", inputs, "networks=more", settings)
+    weights = pd.read_parquet(atlas.folder / "more").groupby("control")["weight"].first()
+    assert not np.array_equal(weights[f"{names.SEED} 7"], weights[names.BALANCED])
 
 
 def test_a_depth_that_a_stage_lacks_is_refused(atlas):

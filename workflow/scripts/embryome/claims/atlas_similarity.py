@@ -92,13 +92,12 @@ def timing_claim(tables: Tables) -> Claim:
     )
     if "timing" not in tables:
         return claim._replace(control="Not tested: the config names no `columns.cell_type`.")
-    p = tables["timing"].set_index("unit")["p"]
-    if math.isnan(paper_p := p["type and time point"]):
+    tests = tables["timing"].set_index("unit")
+    if math.isnan(paper_p := tests.loc["type and time point", "p"]):
         return claim._replace(control="Not tested: too few cell types pass the filters.")
-    once = "too few types" if math.isnan(p["type"]) else f"P = {p['type']:.3g}"
-    claim = claim._replace(
-        control=f"Mann-Whitney P = {paper_p:.3g}; counting each type once, {once}."
-    )
+    repeated, once = (tests.loc[unit, "verdict"] for unit in ("type and time point", "type"))
+    control = f"Mann-Whitney P = {paper_p:.3g}: {repeated}. Counting each type once: {once}."
+    claim = claim._replace(control=control)
     statistic, agrees = "chance that low similarity is later", paper_p < SIGNIFICANCE
     return at_both_depths(tables, statistic, "", claim, threshold=0.5, agrees=agrees)
 
