@@ -99,7 +99,9 @@ def comparable_claim(draws: Draws, whole: Floats, step: Ints, *, margin: float) 
     values = draws.values(names.BALANCED, "modularity")
     change = draws.least_of(values, step[None])
     limit = margin * draws.least_of(values, np.abs(step)[None]).value / 2
-    control = f"{beside_the_paper(step @ whole)} Comparable means within {shown_value(limit)}."
+    control = (
+        f"{beside_the_paper(float(step @ whole))} Comparable means within {shown_value(limit)}."
+    )
     return from_draws(COMPARABLE, draws, change, control, within(limit, change))
 
 
@@ -138,7 +140,8 @@ def network_claims(tables: Tables, *, focus: int, margin: float) -> Iterator[Cla
             yield claim._replace(control=NO_WAIST)
         return
     draws, topology = Draws.from_tables(tables["networks"], tables["design"]), tables["topology"]
-    steps = np.diff(np.eye(len(topology), dtype=np.int64), axis=0)
+    stages = np.eye(len(topology), dtype=np.int64)
+    steps = stages[1:] - stages[:-1]
     for measure in WAISTS:
         yield waist_claim(draws, measure, uncontrolled(topology, measure), focus=focus)
     yield comparable_claim(
