@@ -13,11 +13,18 @@ RULES = workflow.current_basedir
 IS_LOCAL = isinstance(RULES, LocalSourceFile)
 
 
+@functools.cache
 def project_file(path):
-    """A file of the workflow, wherever it runs from. A remote module's files are fetched."""
+    """A file of the workflow, wherever it runs from."""
     if IS_LOCAL:
         return Path(RULES.get_path_or_uri(secret_free=True)).parents[1] / path
-    return Path(workflow.source_path(f"../../{path}"))
+    # Snakemake's own copy of a remote file may change its folder, and even its name, between runs.
+    content = Path(workflow.source_path(f"../../{path}")).read_bytes()
+    copy = Path(".snakemake", "embryome", path).absolute()
+    if not copy.exists() or copy.read_bytes() != content:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+    return copy
 
 
 def package_file(path):
@@ -33,7 +40,7 @@ def resource(name):
 
 
 def env(name):
-    return RULES.join(f"../../envs/{name}.yaml").get_path_or_uri(secret_free=False)
+    return str(project_file(f"envs/{name}.yaml"))
 
 
 def read_project_yaml(path):
