@@ -15,7 +15,8 @@ MARKER = "<!-- render_readme.py writes the rest from workflow/schemas/. -->\n"
 
 
 def shown(value: Any) -> str:
-    return "" if value is None else f"`{json.dumps(value, ensure_ascii=False)}`".replace('"', "")
+    text = value if isinstance(value, str) else json.dumps(value).replace('"', "")
+    return "" if value in (None, "") else f"`{text}`"
 
 
 def rows(schema: dict[str, Any], path: str = "") -> Iterator[list[str]]:
