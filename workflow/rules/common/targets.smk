@@ -25,15 +25,28 @@ def default_targets(kind):
     return register
 
 
-def target_inputs():
+def target_inputs(dataset=None):
     """One input function per group, so that a group's checkpoint holds back no other group."""
 
     def paths(group):
         return lambda wildcards: [
-            target for target in group(wildcards.dataset) if not isinstance(target, Skipped)
+            path
+            for target in group(dataset or wildcards.dataset)
+            if not isinstance(target, Skipped)
+            for path in both_formats(target)
         ]
 
     return [paths(group) for group in TARGET_GROUPS]
+
+
+def both_formats(path):
+    stem, _, suffix = path.rpartition(".")
+    return [f"{stem}.pdf", f"{stem}.png"] if suffix in ("pdf", "png") else [path]
+
+
+def everything():
+    """Each target by name, since Snakemake would not rebuild a deleted file behind the summary."""
+    return [paths for dataset in RUN for paths in target_inputs(dataset)]
 
 
 def summary_params():
