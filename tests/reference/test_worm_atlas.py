@@ -115,6 +115,6 @@ def test_a_model_that_fails_the_gate_stops_the_run_and_is_kept(results, dataset,
     written = weights.stat().st_mtime_ns
     config = {"datasets": {"worm": dataset | {"gate": {"min_gain": 5}}}}
     printed = snakemake(results.parents[1], config=config, fails=True)
-    assert "does not beat plain gene frequencies" in printed
+    assert "does not beat plain gene frequencies" in printed.rpartition("Error in rule")[2]
     assert "training.epochs" in printed
     assert weights.stat().st_mtime_ns == written

@@ -113,3 +113,12 @@ def needs(memory_gb=2, minutes=10, gpu=False):
     if gpu:
         resources["gpu"] = lambda wildcards: int(DATASETS[wildcards.dataset]["device"] != "cpu")
     return resources
+
+
+def repeat_errors(run_logs):
+    """Ends a failed run with each job's own message, which a cluster would leave in its log."""
+    record = "".join(Path(path).read_text(errors="replace") for path in run_logs)
+    for path in dict.fromkeys(re.findall(r"log: (.+) \(check log file", record)):
+        text = Path(path).read_text(errors="replace") if Path(path).exists() else ""
+        if "\nError: " in text:
+            print(f"\n{path}:", text[text.rindex("\nError: ") :], file=sys.stderr, end="")

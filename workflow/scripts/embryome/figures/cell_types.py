@@ -144,6 +144,7 @@ def draw_leiden(area: SubFigure, leiden: pd.DataFrame, agreement: pd.Series) -> 
     for name, colour in types.items():
         table.bar(list(clusters), counts[name], bottom=bottoms[name], color=colour, width=0.75)
     table.tick_params(axis="x", rotation=90 * (len(clusters) > 8))
+    table.set_xticks(list(clusters)[:: 1 + len(clusters) // 15])
     table.set(xlabel="Leiden cluster", ylabel="Cells, by type")
     scores = f"{agreement.ari_cell_type:.2f} with types, {agreement.ari_embryo:.2f} with embryos"
     table.set_title(f"Adjusted Rand index\n{scores}", size="medium")
