@@ -138,3 +138,15 @@ def test_new_data_reaches_past_every_checkpoint_in_one_run(project, snakemake, p
     snakemake(project, target, config=config, project=project)
     assert (project / target).read_bytes() != before
     assert planned(target, config=config) == set()
+
+
+def test_a_late_job_hears_of_the_checkpoints_that_did_not_rerun(project, snakemake):
+    config = {"datasets": {"simulated-ascidian": {"extends": "simulated-ascidian", "seed": 1}}}
+    tables = project / "results/simulated-ascidian/tables"
+    for path in tables.glob("signal_stage*.tsv"):
+        path.unlink()
+    (tables / "hypotheses_stage32.tsv").unlink()
+    snakemake(
+        project, "results/simulated-ascidian/figures/fig6.png", config=config, project=project
+    )
+    assert "neighbour" in set(read_table(tables / "hypotheses_stage32.tsv").hypothesis)

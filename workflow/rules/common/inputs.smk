@@ -67,7 +67,12 @@ def counts_to_validate(wildcards):
 
 
 def lineage_stages(dataset):
-    """The stages that have cells, from first to last."""
+    """The stages that have cells, from first to last.
+
+    A job that joins the graph late is never told of a checkpoint that was already up to date,
+    and would run without its inputs. So this first asks for the one that later jobs need.
+    """
+    has_geometry(dataset, stage=None)
     embryos = checkpoints.lineage_counts.get(dataset=dataset).output.embryos
     return sorted({int(row["stage"]) for row in read_rows(embryos)})
 

@@ -9,6 +9,7 @@ def at_stages(pattern, stages_of):
 
 
 def stage_verdict(dataset, stage):
+    is_placed(dataset, stage)  # the jobs that follow a verdict ask this; see `lineage_stages`
     job = checkpoints.shuffle_tests.get(dataset=dataset, stage=stage)
     return read_rows(job.output.signal)[0]
 
