@@ -146,6 +146,7 @@ def test_a_late_job_hears_of_the_checkpoints_that_did_not_rerun(project, snakema
     for path in tables.glob("signal_stage*.tsv"):
         path.unlink()
     (tables / "hypotheses_stage32.tsv").unlink()
+    (tables.parent / "figures/fig6.png").unlink()
     snakemake(
         project, "results/simulated-ascidian/figures/fig6.png", config=config, project=project
     )
