@@ -143,7 +143,7 @@ def test_new_data_reaches_past_every_checkpoint_in_one_run(project, snakemake, p
 def test_a_late_job_hears_of_the_checkpoints_that_did_not_rerun(project, snakemake):
     config = {"datasets": {"simulated-ascidian": {"extends": "simulated-ascidian", "seed": 1}}}
     tables = project / "results/simulated-ascidian/tables"
-    for path in tables.glob("signal_stage*.tsv"):
+    for path in [*tables.glob("signal_stage*.tsv"), *tables.glob("shuffle_*.tsv")]:
         path.unlink()
     (tables / "hypotheses_stage32.tsv").unlink()
     (tables.parent / "figures/fig6.png").unlink()
