@@ -1,7 +1,5 @@
 # Which of a lineage dataset's stages have a known shape.
 
-import csv
-
 BUILT_IN_GEOMETRIES = ("ascidian",)
 
 
@@ -23,10 +21,5 @@ def geometry_file(key, table):
 def has_geometry(dataset, stage):
     if not (DATASETS[dataset]["geometry"] or DATASETS[dataset]["contact_areas"]):
         return False
-    with checkpoints.contact_graph.get(dataset=dataset).output.relations.open() as file:
-        return any(row["stage"] == str(stage) for row in csv.DictReader(file, delimiter="\t"))
-
-
-def cells_per_embryo(dataset, stage):
-    """Of a complete embryo, or of its one sampled side."""
-    return int(stage) * DATASETS[dataset]["sides"] // 2
+    relations = checkpoints.contact_graph.get(dataset=dataset).output.relations
+    return any(row["stage"] == str(stage) for row in read_rows(relations))

@@ -155,17 +155,6 @@ def cell_type_tables(wildcards):
     return [f"results/{wildcards.dataset}/cell_types/{short_digest(path)}.tsv" for path in paths]
 
 
-def with_untracked(params, extra):
-    """Gives a step more settings, whose change does not rerun it."""
-
-    def job(wildcards, input, output, threads):
-        description = json.loads(params["job"](wildcards, input, output, threads))
-        description["settings"] |= extra(wildcards)
-        return json.dumps(description)
-
-    return params | dict(job=job)
-
-
 def downloading(params):
     """How patiently a file is fetched does not change it."""
     return with_untracked(

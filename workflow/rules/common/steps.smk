@@ -73,6 +73,17 @@ def step(name, *keys, draws=None, fetches=False):
     return dict(code=code, settings=settings, command=command, job=job)
 
 
+def with_untracked(params, extra):
+    """Gives a step more settings, whose change does not rerun it."""
+
+    def job(wildcards, input, output, threads):
+        description = json.loads(params["job"](wildcards, input, output, threads))
+        description["settings"] |= extra(wildcards)
+        return json.dumps(description)
+
+    return params | dict(job=job)
+
+
 def figure(module, *keys):
     """Params for a rule that draws `embryome.figures.<module>` from its input tables."""
     return step("figure", "figures", "simulated", *keys, draws=module)

@@ -51,7 +51,6 @@ def everything():
 
 def summary_params():
     """Params for the summary step, whose settings are the whole config and what was skipped."""
-    params = step("summary")
 
     def settings(wildcards):
         try:
@@ -61,8 +60,4 @@ def summary_params():
         skipped = [list(target) for target in targets if isinstance(target, Skipped)]
         return dict(skipped=skipped, dataset=DATASETS[wildcards.dataset])
 
-    def job(wildcards, input, output, threads):
-        description = json.loads(params["job"](wildcards, input, output, threads))
-        return json.dumps(description | dict(settings=settings(wildcards)))
-
-    return params | dict(settings=settings, job=job)
+    return with_untracked(step("summary"), settings) | dict(settings=settings)
