@@ -47,17 +47,20 @@ def nonzero_medians(blocks: Callable[[], Iterable[csr_matrix]], *, n_genes: int)
     low, high = (np.argmax(up_to > middle[:, None], axis=1) for middle in middles)
     skipped = np.where(low > 0, up_to[np.arange(n_genes), low - 1], 0)
 
-    near_values, near_genes = [np.empty(0)], [np.empty(0, dtype=np.int32)]
+    sizes = up_to[np.arange(n_genes), high] - skipped
+    starts = sizes.cumsum() - sizes
+    near, filled = np.empty(sizes.sum()), starts.copy()  # each gene's values, side by side
     for block in blocks():
         values, genes, bins = binned_shares(block)
-        is_near = (bins >= low[genes]) & (bins <= high[genes])
-        near_values.append(values[is_near])
-        near_genes.append(genes[is_near])
-    values, genes = np.concatenate(near_values), np.concatenate(near_genes)
-    order = np.lexsort((values, genes))
-    places = np.searchsorted(genes[order], np.arange(n_genes)) + middles - skipped
+        (is_near,) = np.nonzero((bins >= low[genes]) & (bins <= high[genes]))
+        order = is_near[np.argsort(genes[is_near])]
+        added = np.bincount(genes[order], minlength=n_genes)
+        filled += added
+        near[np.arange(len(order)) + np.repeat(filled - added.cumsum(), added)] = values[order]
     medians = np.full(n_genes, np.nan)
-    medians[n_values > 0] = values[order[places[:, n_values > 0]]].mean(axis=0)
+    for gene in np.flatnonzero(n_values):
+        places = middles[:, gene] - skipped[gene]
+        medians[gene] = np.partition(near[starts[gene] : filled[gene]], places)[places].mean()
     return medians
 
 
