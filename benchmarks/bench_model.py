@@ -25,7 +25,7 @@ from embryome.atlas.masking import IGNORED, mask_tokens, split_cells
 from embryome.atlas.model import Architecture, new_model
 from embryome.atlas.perturbation import impacts
 from embryome.atlas.tokens import FIRST_GENE, MASK
-from embryome.atlas.training import Recipe, Trainer
+from embryome.atlas.training import Recipe, Start, Trainer
 from harness import Comparison, report
 
 SIZE, LENGTH, EXPRESSED = 28_679, 512, 5000
@@ -42,7 +42,7 @@ class Workload:
 
 
 WORKLOADS = {
-    "cpu": Workload((16, 64), 4, (8, 32), 1, (4, 2, 2)),
+    "cpu": Workload((16, 64, 256), 4, (8, 32), 1, (4, 2, 2)),
     # The goals on an H100, in cells per second, over the stock model's stated speeds there.
     "cuda": Workload((4096, 16384), 128, (128,), 50, (20_000 / 4412, 150 / 43, 45 / 7.5)),
 }
@@ -67,7 +67,8 @@ def training(ids: Ints) -> Comparison:
     split = split_cells(ids, cells, held_out=0.1, mask_share=0.15, vocabulary_size=SIZE, seed=0)
     # So small a rate leaves both models near their start, where their losses can be compared.
     recipe = Recipe(epochs=10**4, batch_size=len(ids), learning_rate=1e-8)
-    trainer = Trainer(fresh_model().train(), ids, split, recipe, seed=0)
+    start = Start(fresh_model().train(), anchor=torch.randn(SIZE, SHAPE.width)).to(DEVICE)
+    trainer = Trainer(start, ids, split, recipe, seed=0)
     stock = fresh_model(-(-SIZE // 64) * 64 if is_gpu else SIZE).train()
     optimizer = torch.optim.AdamW(stock.parameters(), lr=recipe.learning_rate, fused=True)
     forward = torch.compile(stock) if is_gpu else stock

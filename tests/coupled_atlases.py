@@ -11,7 +11,7 @@ from embryome.atlas.masking import split_cells
 from embryome.atlas.model import Architecture
 from embryome.atlas.ranking import nonzero_medians, rank_tokens
 from embryome.atlas.tokens import FIRST_GENE, Tokens, Vocabulary
-from embryome.atlas.training import Recipe, Trainer, starting_model
+from embryome.atlas.training import Recipe, Trainer, starting_point
 from embryome.simulate.atlas import SimulatedAtlas, draw_cells
 from simulated_atlases import DESIGN, counts_of, make_atlas
 
@@ -44,10 +44,11 @@ class Laboratory:
         split = split_cells(
             ids, np.arange(len(ids)), held_out=0.1, mask_share=0.15, vocabulary_size=size, seed=0
         )
-        tokens, recipe = Tokens(ids, ids.any(axis=1), self.vocabulary), Recipe(6, 16, 0.004)
-        model = starting_model(Architecture(64, 2, 2, 128), recipe, tokens, split.training, seed=0)
-        list(Trainer(model, ids, split, recipe, seed=0).steps())
-        self.encoder = Encoder.of(model)
+        tokens = Tokens(ids, ids.any(axis=1), self.vocabulary)
+        recipe = Recipe(6, 16, 0.004, start_rank=32)
+        start = starting_point(Architecture(64, 2, 2, 128), recipe, tokens, split.training, seed=0)
+        list(Trainer(start, ids, split, recipe, seed=0).steps())
+        self.encoder = Encoder.of(start.model)
 
     def encode(self, counts):
         tokens = FIRST_GENE + np.arange(counts.shape[1], dtype=np.int32)

@@ -116,7 +116,13 @@ properties:
         description: Components of co-occurrence in an informed start.
         type: integer
         minimum: 1
-        default: 32
+        default: 64
+        presets: {small: 32}
+      anchor:
+        description: With an informed start, the weight of a second loss that holds each cell's embedding near its place by co-occurrence. 0 leaves only the paper's masked-token loss.
+        type: number
+        minimum: 0
+        default: 1.0
       mixed_precision:
         description: Train in bfloat16 where the CPU or GPU has it. Its rounding makes the weights differ a little between machines and thread counts.
         type: boolean

@@ -54,6 +54,21 @@ def test_attention_sums_match_whatever_the_batch_and_padding(stock, ragged):
         np.testing.assert_allclose(sums, expected, atol=1e-5)
 
 
+def test_threads_share_out_the_batches_and_change_nothing(stock, ragged, monkeypatch):
+    for module in ("perturbation", "embeddings"):
+        monkeypatch.setattr(f"embryome.atlas.{module}.cells_per_batch", lambda *_, **__: 2)
+    before, encoder, answers = torch.get_num_threads(), Encoder.of(stock), []
+    cells = np.flatnonzero(ragged[:, 1])
+    for threads in (1, 3):
+        torch.set_num_threads(threads)
+        sums = attention.attention_sums(encoder, ragged, cells, np.arange(2, 42))
+        impacts = perturbation.impacts(encoder, ragged, cells, [np.array([0])] * len(cells))
+        answers.append((cell_embeddings(encoder, ragged), sums.numpy(), impacts))
+        assert torch.get_num_threads() == threads
+    torch.set_num_threads(before)
+    np.testing.assert_equal(*answers)
+
+
 def test_mixed_precision_stays_close(stock, ragged):
     exact, mixed = Encoder.of(stock), Encoder.of(stock, mixed_precision=True)
     cells, genes = np.arange(len(ragged)), np.arange(2, 42)

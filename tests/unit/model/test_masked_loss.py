@@ -1,11 +1,15 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.loss import compiled_loss, eager_loss, static_loss
+from embryome.atlas.loss import Batch, compiled_losses, eager_losses, losses, static_loss
 from embryome.atlas.masking import IGNORED, at_mask_tokens, mask_tokens
 from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
+
+FORMS = [eager_losses, partial(losses, static_loss)]
 
 
 def masking(ids, seed=0):
@@ -18,27 +22,37 @@ def with_gradients(model, loss):
     return loss.item(), torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
 
 
-def by_stock(model, masked):
+def by_stock(model, masked, anchors=None):
     labels = np.full(masked.ids.shape, IGNORED)
     np.put_along_axis(labels, masked.positions, masked.labels, axis=1)
     ids = torch.tensor(masked.ids).long()
-    return with_gradients(model, model(ids, ids != PAD, labels=torch.tensor(labels)).loss)
+    output = model(ids, ids != PAD, labels=torch.tensor(labels), output_hidden_states=True)
+    if anchors is None:
+        return with_gradients(model, output.loss)
+    genes = zip(output.hidden_states[-2], ids, strict=True)
+    cells = torch.stack([hidden[row != PAD].mean(dim=0) for hidden, row in genes])
+    pairs = zip(cells - cells.mean(dim=0), anchors - anchors.mean(dim=0), strict=True)
+    distances = [1 - cell @ anchor / (cell.norm() * anchor.norm()) for cell, anchor in pairs]
+    return with_gradients(model, output.loss + sum(distances) / len(distances))
 
 
-def by_ours(loss, model, encoder, masked):
+def by_ours(loss, model, encoder, masked, anchors=None):
     targets = torch.tensor(masked.positions), torch.tensor(masked.labels).long()
-    return with_gradients(model, loss(encoder, *encoder.inputs(masked.ids), *targets))
+    batch = Batch(*encoder.inputs(masked.ids), *targets, anchors)
+    return with_gradients(model, sum(loss(encoder, batch)))
 
 
-@pytest.mark.parametrize("loss", [eager_loss, static_loss])
+@pytest.mark.parametrize("loss", FORMS)
 @pytest.mark.parametrize("is_padded", [True, False])
-def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padded):
+@pytest.mark.parametrize("is_anchored", [True, False])
+def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padded, is_anchored):
     masked = masking(ragged if is_padded else ragged[ragged.all(axis=1)])
-    ours = by_ours(loss, stock, Encoder.of(stock), masked)
-    torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
+    anchors = torch.randn(len(masked.ids), 12) if is_anchored else None
+    ours = by_ours(loss, stock, Encoder.of(stock), masked, anchors)
+    torch.testing.assert_close(ours, by_stock(stock, masked, anchors), rtol=1e-5, atol=2e-6)
 
 
-@pytest.mark.parametrize("loss", [eager_loss, static_loss])
+@pytest.mark.parametrize("loss", FORMS)
 def test_mixed_precision_differs_only_by_rounding(stock, ragged, loss):
     masked = masking(ragged)
     value, gradient = by_ours(loss, stock, Encoder.of(stock, mixed_precision=True), masked)
@@ -49,14 +63,15 @@ def test_mixed_precision_differs_only_by_rounding(stock, ragged, loss):
 
 @pytest.mark.parametrize("stock", [2], indirect=True)
 def test_the_gpus_loss_is_one_graph_for_every_batch(stock, ragged):
-    loss, encoder = compiled_loss(backend="aot_eager", mode=None), Encoder.of(stock)
+    loss, encoder = compiled_losses(backend="aot_eager", mode=None), Encoder.of(stock)
     for stance, masked in [
         ("default", masking(ragged[:8], seed=1)),
         ("fail_on_recompile", masking(ragged[8:16], seed=2)),
     ]:
+        anchors = torch.randn(8, 12)
         with torch.compiler.set_stance(stance):
-            ours = by_ours(loss, stock, encoder, masked)
-        torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
+            ours = by_ours(loss, stock, encoder, masked, anchors)
+        torch.testing.assert_close(ours, by_stock(stock, masked, anchors), rtol=1e-5, atol=2e-6)
 
 
 def test_masking_follows_berts_shares():

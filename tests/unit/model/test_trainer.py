@@ -3,16 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
+from embryome.atlas.embeddings import cell_embeddings
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.gate import beats_frequencies
 from embryome.atlas.hardware import choose_device
+from embryome.atlas.informed_start import RANK_OFFSET, gene_loadings
 from embryome.atlas.masking import split_cells
-from embryome.atlas.model import Architecture, presence_loadings
+from embryome.atlas.model import Architecture
 from embryome.atlas.quality import model_quality
 from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
-from embryome.atlas.training import Recipe, Trainer, starting_model
+from embryome.atlas.training import Recipe, Trainer, starting_point
 from embryome.errors import InputError
 from embryome.steps.atlas.resume import save_atomically
 
@@ -25,8 +28,8 @@ def new_trainer(tokens, recipe=RECIPE):
     split = split_cells(
         tokens.ids, cells, held_out=0.3, mask_share=0.15, vocabulary_size=size, seed=0
     )
-    model = starting_model(SHAPE, recipe, tokens, split.training, seed=0)
-    return Trainer(model, tokens.ids, split, recipe, seed=0)
+    start = starting_point(SHAPE, recipe, tokens, split.training, seed=0)
+    return Trainer(start, tokens.ids, split, recipe, seed=0)
 
 
 def trained(trainer):
@@ -79,13 +82,27 @@ def test_the_gate_refuses_a_model_that_diverged():
     assert not beats_frequencies(diverged, min_gain=0)
 
 
-def test_the_informed_start_is_the_svd_of_gene_presence(two_types):
-    presence = np.zeros((200, 42))
-    np.put_along_axis(presence, two_types.ids, 1, axis=1)
-    _, sizes, vectors = np.linalg.svd(presence - presence.mean(axis=0), full_matrices=False)
+def test_the_informed_start_is_the_svd_of_genes_weighted_by_rank(two_types):
+    ids, table = two_types.ids.copy(), np.zeros((200, 42))
+    ids[::3, 9:] = PAD
+    np.put_along_axis(table, ids, (ids != PAD) / np.sqrt(np.arange(12) + RANK_OFFSET), axis=1)
+    table /= np.linalg.norm(table, axis=1, keepdims=True)
+    _, sizes, vectors = np.linalg.svd(table - table.mean(axis=0), full_matrices=False)
     torch.manual_seed(0)
-    loadings = presence_loadings(two_types.ids, vocabulary_size=42, rank=1).numpy()[:, 0]
-    np.testing.assert_allclose(np.abs(loadings), np.abs(sizes[0] * vectors[0]), atol=1e-3)
+    loadings = gene_loadings(ids, vocabulary_size=42, rank=1).numpy()[:, 0]
+    np.testing.assert_allclose(np.abs(loadings), np.abs(sizes[0] ** 0.5 * vectors[0]), atol=1e-3)
+
+
+def test_the_anchor_holds_the_cells_and_a_random_start_has_none(two_types):
+    anchors = new_trainer(two_types).anchor.numpy()[two_types.ids].mean(axis=1)
+
+    def distance(weight):
+        model = trained(new_trainer(two_types, replace(RECIPE, epochs=6, anchor=weight))).model
+        cells = cell_embeddings(Encoder.of(model), two_types.ids)
+        return paired_cosine_distances(cells - cells.mean(0), anchors - anchors.mean(0)).mean()
+
+    assert distance(1) < distance(0) / 2
+    assert new_trainer(two_types, replace(RECIPE, start="random")).anchor is None
 
 
 def test_the_rank_rule_is_a_distribution_and_finds_a_planted_order():

@@ -5,7 +5,7 @@ PRETRAINED = datasets_where(lambda s: s["kind"] == "atlas" and s["pretrained"])
 # What the search reads but does not choose, so that a longer final training does not repeat it.
 SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.attention_dropout
     training.warmup training.clip_norm training.mask_share training.held_out training.start
-    training.start_rank training.mixed_precision training.compile""".split()
+    training.start_rank training.anchor training.mixed_precision training.compile""".split()
 
 
 def atlas_stages(dataset):

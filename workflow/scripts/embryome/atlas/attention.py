@@ -7,13 +7,12 @@ from embryome.arrays import Ints
 from embryome.atlas.edges import StrongestEdges
 from embryome.atlas.embeddings import batches, longest_first
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import to_device
-from embryome.atlas.tokens import occurrences, trimmed
+from embryome.atlas.hardware import large_zeros, side_by_side, to_device
+from embryome.atlas.tokens import PAD, occurrences, trimmed
 
 ROWS_PER_BLOCK = 512
 
 
-@torch.no_grad()
 def attention_sums(
     encoder: Encoder, ids: Ints, cells: Ints, genes: Ints, *, batch_size: int | None = None
 ) -> Tensor:
@@ -21,17 +20,26 @@ def attention_sums(
 
     It stays on the device, where it takes 4 bytes per pair: 2.5 GB for 25,000 genes.
     """
-    device, n_genes = encoder.device, len(genes)
+    encoder, device, n_genes = encoder.for_inference(), encoder.device, len(genes)
     # Padding and the other genes go to a last row and column, which are dropped.
     index_of = torch.full((encoder.vocabulary_size,), n_genes, device=device)
     index_of[to_device(genes, device)] = torch.arange(n_genes, device=device)
-    sums = torch.zeros(n_genes + 1, n_genes + 1, device=device)
-    for batch in batches(encoder, ids, longest_first(ids, cells), batch_size=batch_size):
+
+    def attend(batch: Ints) -> tuple[Tensor, Tensor]:
         on_device, visible = encoder.inputs(trimmed(ids[batch]))
-        attention = encoder.mean_attention(on_device, visible)
-        indices = index_of[on_device]
+        # In token order, a cell's pairs are written in the order of memory.
+        tokens, ranks = on_device.sort()
+        attention = encoder.mean_attention(
+            tokens, None if visible is None else tokens != PAD, ranks
+        )
+        indices = index_of[tokens]
         pairs = indices[:, :, None] * (n_genes + 1) + indices[:, None, :]
-        sums.view(-1).scatter_add_(0, pairs.view(-1), attention.view(-1))
+        return pairs.view(-1), attention.ravel()
+
+    sums = large_zeros(n_genes + 1, n_genes + 1, device)
+    queue = batches(encoder, ids, longest_first(ids, cells), batch_size=batch_size)
+    for pairs, attention in side_by_side(attend, queue, device):
+        sums.view(-1).scatter_add_(0, pairs, attention)
     return sums[:n_genes, :n_genes]
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch
+from embryome.atlas.hardware import cells_per_batch, side_by_side
 from embryome.atlas.tokens import PAD, trimmed
 
 
@@ -34,15 +34,18 @@ def longest_first(ids: Ints, cells: Ints) -> Ints:
     return cells[np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]]
 
 
-@torch.no_grad()
 def gene_embeddings(
     encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
 ) -> Iterator[EmbeddedBatch]:
     """The penultimate layer for these cells, in their order. All of it would not fit in memory."""
-    for batch in batches(encoder, ids, cells, batch_size=batch_size):
+    encoder = encoder.for_inference()
+
+    def embed(batch: Ints) -> EmbeddedBatch:
         on_device, visible = encoder.inputs(trimmed(ids[batch]))
         hidden = encoder.gene_embeddings(on_device, visible)
-        yield EmbeddedBatch(batch, on_device, on_device != PAD, hidden)
+        return EmbeddedBatch(batch, on_device, on_device != PAD, hidden)
+
+    return side_by_side(embed, batches(encoder, ids, cells, batch_size=batch_size), encoder.device)
 
 
 def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:

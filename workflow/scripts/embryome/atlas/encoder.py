@@ -5,7 +5,8 @@ It needs torch alone, which spares each inference job the import of transformers
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import torch
@@ -45,6 +46,15 @@ class Encoder:
             config.attention_probs_dropout_prob if training else 0.0,
         )
 
+    def for_inference(self) -> Self:
+        """With the blocks' matrices rounded once, where mixed precision would for each batch."""
+        rounded = {
+            name: weight.detach().bfloat16()
+            for name, weight in self.weights.items()
+            if self.mixed_precision and ".layer." in name and "LayerNorm" not in name
+        }
+        return replace(self, weights={**self.weights, **rounded})
+
     @property
     def device(self) -> torch.device:
         return self.weights[GENE_EMBEDDINGS].device
@@ -68,14 +78,13 @@ class Encoder:
     def gene_embeddings(self, ids: Tensor, visible: Tensor | None) -> Tensor:
         """The penultimate layer, for which the last block never runs."""
         with self.precision():
-            hidden = self._embed(ids)
+            hidden = self._embed(ids, torch.arange(ids.shape[1], device=ids.device))
             for layer in range(self.layers - 1):
                 hidden = self._block(layer, hidden, hidden, visible)
         return hidden
 
-    def predictors(self, ids: Tensor, visible: Tensor | None, positions: Tensor) -> Tensor:
-        """What the output layer sees at `positions`, the only queries of the last block."""
-        hidden = self.gene_embeddings(ids, visible)
+    def predictors(self, hidden: Tensor, visible: Tensor | None, positions: Tensor) -> Tensor:
+        """From gene embeddings, what the output layer sees at the last block's only queries."""
         asking = hidden.gather(1, positions[:, :, None].expand(-1, -1, self.width))
         with self.precision():
             last = self._block(self.layers - 1, asking, hidden, visible)
@@ -87,23 +96,31 @@ class Encoder:
             return F.linear(predictors, self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS])
 
     @torch.no_grad()
-    def mean_attention(self, ids: Tensor, visible: Tensor | None) -> Tensor:
-        """Cells x queries x keys, over all heads and layers, in float32."""
-        total = torch.zeros(*ids.shape, ids.shape[1], device=ids.device)
+    def mean_attention(self, ids: Tensor, visible: Tensor | None, ranks: Tensor) -> Tensor:
+        """Cells x queries x keys, over all heads and layers, for tokens in any order."""
+        sums = []
         with self.precision():
-            hidden = self._embed(ids)
+            hidden = self._embed(ids, ranks)
             for layer in range(self.layers):
-                scores = self._scores(layer, hidden, hidden, visible)
+                rounded = self._rounded(hidden)
+                scores = self._scores(layer, rounded, rounded, visible)
                 attention = torch.softmax(scores, dim=-1, out=scores)
-                for head in attention.unbind(dim=1):
-                    total += head
                 if layer < self.layers - 1:
-                    context = attention @ self._project(layer, "value", hidden)
+                    context = attention @ self._project(layer, "value", rounded)
                     hidden = self._finish_block(layer, hidden, context)
-        return total.div_(self.layers * self.heads)
+                sums.append(reduce(Tensor.add_, attention.unbind(dim=1)))
+        return reduce(Tensor.add_, sums).float().div_(self.layers * self.heads)
+
+    def _rounded(self, hidden: Tensor) -> Tensor:
+        return hidden.bfloat16() if self.mixed_precision else hidden
 
     def _linear(self, name: str, hidden: Tensor) -> Tensor:
-        return F.linear(hidden, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        if hidden.is_cpu and not (self.mixed_precision or torch.is_grad_enabled()):
+            # The same product. Dilation sends it to oneDNN, which is twice as fast as MKL on AMD.
+            image = hidden[:, None].permute(0, 3, 1, 2)
+            return F.conv2d(image, weight[:, :, None, None], bias, dilation=2)[:, :, 0].mT
+        return F.linear(hidden, weight, bias)
 
     def _norm(self, name: str, hidden: Tensor) -> Tensor:
         scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
@@ -112,10 +129,10 @@ class Encoder:
     def _drop(self, hidden: Tensor) -> Tensor:
         return F.dropout(hidden, self.dropout) if self.dropout else hidden
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        places = self.weights["bert.embeddings.position_embeddings.weight"][: ids.shape[1]]
+    def _embed(self, ids: Tensor, ranks: Tensor) -> Tensor:
+        places = F.embedding(ranks, self.weights["bert.embeddings.position_embeddings.weight"])
         segment = self.weights["bert.embeddings.token_type_embeddings.weight"][0]
-        summed = F.embedding(ids, self.weights[GENE_EMBEDDINGS], PAD) + (places + segment)
+        summed = F.embedding(ids, self.weights[GENE_EMBEDDINGS], PAD).add_(places.add_(segment))
         return self._drop(self._norm("bert.embeddings.LayerNorm", summed))
 
     def _project(self, layer: int, role: str, hidden: Tensor) -> Tensor:
@@ -139,7 +156,7 @@ class Encoder:
         return self._finish_block(layer, asking, context)
 
     def _scores(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
-        queries = self._project(layer, "query", asking) / math.sqrt(self.width // self.heads)
+        queries = self._project(layer, "query", asking).div_(math.sqrt(self.width // self.heads))
         scores = queries @ self._project(layer, "key", hidden).transpose(2, 3)
         if visible is None:
             return scores

@@ -1,10 +1,17 @@
-"""Where the model runs, and in what precision."""
+"""Where the model runs, in what precision, and how it shares out the work."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from embryome.errors import InputError
+
+Batch, Answer = TypeVar("Batch"), TypeVar("Answer")
 
 
 def choose_device(requested: str) -> torch.device:
@@ -33,6 +40,38 @@ def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     """Indices as a tensor, copied without waiting for the GPU's queued work."""
     tensor = torch.from_numpy(np.ascontiguousarray(array, dtype=np.int64))
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+def large_zeros(rows: int, columns: int, device: torch.device) -> Tensor:
+    """NumPy asks the system for huge pages, which makes scattered writes to them faster."""
+    if device.type == "cpu":
+        return torch.from_numpy(np.zeros((rows, columns), dtype=np.float32))
+    return torch.zeros(rows, columns, device=device)
+
+
+def side_by_side(
+    work: Callable[[Batch], Answer], batches: Iterable[Batch], device: torch.device
+) -> Iterator[Answer]:
+    """Each batch's answer, in order and without gradients.
+
+    CPU threads take a batch each, since sharing one makes them wait at every small operation.
+    """
+    threads, work = torch.get_num_threads(), torch.no_grad()(work)
+    if device.type != "cpu" or threads == 1:
+        yield from map(work, batches)
+        return
+    running: deque[Future[Answer]] = deque()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            for batch in batches:
+                running.append(pool.submit(work, batch))
+                if len(running) > 2 * threads:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+    finally:
+        torch.set_num_threads(threads)
 
 
 def cells_per_batch(device: torch.device, *, max_tokens: int) -> int:

@@ -1,7 +1,8 @@
-"""The masked-token loss in two equal forms: one to compile for a GPU, and one to run as it is."""
+"""The training losses in two equal forms: one to compile for a GPU, and one to run as it is."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -10,25 +11,52 @@ from torch import Tensor
 from embryome.atlas.encoder import GENE_EMBEDDINGS, OUTPUT_BIAS, Encoder
 from embryome.atlas.masking import IGNORED
 
+TokenLoss = Callable[[Encoder, Tensor, Tensor], Tensor]  # from predictors and labels
 
-def static_loss(
-    encoder: Encoder, ids: Tensor, visible: Tensor | None, positions: Tensor, labels: Tensor
-) -> Tensor:
+
+class Batch(NamedTuple):
+    ids: Tensor
+    visible: Tensor | None
+    positions: Tensor
+    labels: Tensor
+    anchors: Tensor | None  # cells x width
+
+
+def drift(hidden: Tensor, visible: Tensor | None, anchors: Tensor) -> Tensor:
+    """The mean cosine distance of the cell embeddings from their anchors, once both are centred."""
+    if visible is None:
+        cells = hidden.mean(dim=1)
+    else:
+        cells = ((visible / visible.sum(dim=1, keepdim=True))[:, None] @ hidden)[:, 0]
+    return 1 - F.cosine_similarity(cells - cells.mean(dim=0), anchors - anchors.mean(dim=0)).mean()
+
+
+def losses(token_loss: TokenLoss, encoder: Encoder, batch: Batch) -> tuple[Tensor, Tensor]:
+    """The masked-token loss, and the drift."""
+    hidden = encoder.gene_embeddings(batch.ids, batch.visible)
+    predictors = encoder.predictors(hidden, batch.visible, batch.positions)
+    loss = token_loss(encoder, predictors, batch.labels)
+    if batch.anchors is None:
+        return loss, torch.zeros_like(loss)
+    return loss, drift(hidden, batch.visible, batch.anchors)
+
+
+def static_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
     """No shape in it depends on the data, as CUDA graphs require."""
-    logits = encoder.logits(encoder.predictors(ids, visible, positions))
+    logits = encoder.logits(predictors)
     return F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED)
 
 
-def compiled_loss(
+def compiled_losses(
     *, backend: str = "inductor", mode: str | None = "reduce-overhead"
-) -> Callable[..., Tensor]:
-    """`static_loss` as CUDA graphs. Each call overwrites the last one's result and gradients."""
+) -> Callable[[Encoder, Batch], tuple[Tensor, Tensor]]:
+    """`losses` as CUDA graphs. Each call overwrites the last one's result and gradients."""
     torch.compiler.reset()  # or a search's many models would exhaust the limit on recompiling
-    compiled = torch.compile(static_loss, backend=backend, mode=mode, fullgraph=True, dynamic=False)
+    compiled = torch.compile(losses, backend=backend, mode=mode, fullgraph=True, dynamic=False)
 
-    def replay(*arguments: Any) -> Tensor:
+    def replay(encoder: Encoder, batch: Batch) -> tuple[Tensor, Tensor]:
         torch.compiler.cudagraph_mark_step_begin()
-        return compiled(*arguments)
+        return compiled(static_loss, encoder, batch)
 
     return replay
 
@@ -56,12 +84,12 @@ class OutputCrossEntropy(torch.autograd.Function):
         return (errors @ table) * scale, by_table, errors.sum(dim=0) * scale, None
 
 
-def eager_loss(
-    encoder: Encoder, ids: Tensor, visible: Tensor | None, positions: Tensor, labels: Tensor
-) -> Tensor:
+def eager_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
     is_used = labels != IGNORED
-    predictors = encoder.predictors(ids, visible, positions)[is_used]
-    operands = predictors, encoder.weights[GENE_EMBEDDINGS], encoder.weights[OUTPUT_BIAS]
+    operands = predictors[is_used], encoder.weights[GENE_EMBEDDINGS], encoder.weights[OUTPUT_BIAS]
     if encoder.mixed_precision:
         return OutputCrossEntropy.apply(*(part.bfloat16() for part in operands), labels[is_used])
     return OutputCrossEntropy.apply(*operands, labels[is_used])
+
+
+eager_losses = partial(losses, eager_loss)

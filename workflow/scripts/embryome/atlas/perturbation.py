@@ -11,7 +11,7 @@ from torch import Tensor
 from embryome.arrays import Floats, Ints
 from embryome.atlas.embeddings import gene_embeddings
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch, to_device
+from embryome.atlas.hardware import cells_per_batch, side_by_side, to_device
 from embryome.atlas.tokens import FIRST_GENE, MASK
 
 
@@ -26,21 +26,28 @@ def cosine_distances(units: Tensor, hidden: Tensor) -> Tensor:
     return torch.linalg.vector_norm(F.normalize(hidden, dim=-1).sub_(units), dim=-1).square() / 2
 
 
-@torch.no_grad()
 def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Iterator[Shifts]:
     """Trial `i` masks the positions `masks[i]` of cell `cells[i]`. Wild types run once each."""
     size = cells_per_batch(encoder.device, max_tokens=ids.shape[1])
-    for wild in gene_embeddings(encoder, ids, np.unique(cells)):
-        units = F.normalize(wild.hidden, dim=-1)
-        waiting = np.flatnonzero((cells >= wild.cells[0]) & (cells <= wild.cells[-1]))
-        for trials in np.split(waiting, range(size, len(waiting), size)):
-            seen = ids[cells[trials], : units.shape[1]]
-            for row, trial in zip(seen, trials, strict=True):
-                row[masks[trial]] = MASK
-            hidden = encoder.gene_embeddings(*encoder.inputs(seen))
-            rows = to_device(np.searchsorted(wild.cells, cells[trials]), encoder.device)
-            distances = cosine_distances(units[rows], hidden).cpu().numpy().astype(np.float64)
-            yield Shifts(trials, seen, distances * (seen >= FIRST_GENE))
+
+    def perturb(batch: tuple[Ints, Tensor, Ints]) -> Shifts:
+        wild_cells, units, trials = batch
+        seen = ids[cells[trials], : units.shape[1]]
+        for row, trial in zip(seen, trials, strict=True):
+            row[masks[trial]] = MASK
+        hidden = encoder.gene_embeddings(*encoder.inputs(seen))
+        rows = to_device(np.searchsorted(wild_cells, cells[trials]), encoder.device)
+        distances = cosine_distances(units[rows], hidden).cpu().numpy().astype(np.float64)
+        return Shifts(trials, seen, distances * (seen >= FIRST_GENE))
+
+    def trial_batches() -> Iterator[tuple[Ints, Tensor, Ints]]:
+        for wild in gene_embeddings(encoder, ids, np.unique(cells)):
+            units = F.normalize(wild.hidden, dim=-1)
+            waiting = np.flatnonzero((cells >= wild.cells[0]) & (cells <= wild.cells[-1]))
+            for trials in np.split(waiting, range(size, len(waiting), size)):
+                yield wild.cells, units, trials
+
+    return side_by_side(perturb, trial_batches(), encoder.device)
 
 
 def impacts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Floats:

@@ -9,27 +9,29 @@ import torch.nn.functional as F
 from embryome.arrays import Floats, Ints
 from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch, to_device
+from embryome.atlas.hardware import cells_per_batch, side_by_side, to_device
 from embryome.atlas.masking import IGNORED, Masked, Split
 from embryome.atlas.tokens import PAD, Tokens, trimmed
 
 MAX_CELLS_FOR_RANK_RULE = 20_000
 
 
-@torch.no_grad()
 def token_losses(encoder: Encoder, masked: Masked) -> Floats:
     """The loss in each slot that has a label, cell by cell."""
     size = cells_per_batch(encoder.device, max_tokens=masked.ids.shape[1])
-    losses = []
-    for start in range(0, len(masked.ids), size):
+
+    def score(start: int) -> torch.Tensor:
         batch = masked[start : start + size]
         is_scored = batch.labels != IGNORED
         positions = to_device(batch.positions * is_scored, encoder.device)
-        predictors = encoder.predictors(*encoder.inputs(trimmed(batch.ids)), positions)
+        ids, visible = encoder.inputs(trimmed(batch.ids))
+        predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
         scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
         labels = to_device(batch.labels[is_scored], encoder.device)
-        losses.append(F.cross_entropy(encoder.logits(scored).float(), labels, reduction="none"))
-    return torch.cat(losses).cpu().numpy().astype(np.float64)
+        return F.cross_entropy(encoder.logits(scored).float(), labels, reduction="none")
+
+    losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
+    return torch.cat([*losses]).cpu().numpy().astype(np.float64)
 
 
 def question_losses(

@@ -13,9 +13,9 @@ from embryome.atlas.encoder import Encoder
 class RankProximity(Encoder):
     """Stands in for a model, and attends to a gene only by how near it is in rank."""
 
-    def mean_attention(self, ids: Tensor, visible: Tensor | None) -> Tensor:
-        ranks = torch.arange(ids.shape[1], device=ids.device)
-        nearness = (1 / (1 + (ranks[:, None] - ranks).abs())).repeat(len(ids), 1, 1)
+    def mean_attention(self, ids: Tensor, visible: Tensor | None, ranks: Tensor) -> Tensor:
+        places = ranks.float()
+        nearness = (places[:, :, None] - places[:, None, :]).abs_().add_(1).reciprocal_()
         if visible is not None:
             nearness *= visible[:, None, :]
         return nearness.div_(nearness.sum(dim=2, keepdim=True))

@@ -4,21 +4,22 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.hardware import has_bfloat16, to_device
-from embryome.atlas.loss import compiled_loss, eager_loss
+from embryome.atlas.informed_start import inform
+from embryome.atlas.loss import Batch, compiled_losses, eager_losses
 from embryome.atlas.masking import Split, mask_tokens
-from embryome.atlas.model import Architecture, inform, new_model
+from embryome.atlas.model import Architecture, new_model
 from embryome.atlas.quality import token_losses
-from embryome.atlas.tokens import Tokens, trimmed
+from embryome.atlas.tokens import PAD, Tokens, trimmed
 
 START, ORDER, STEP = range(3)  # random streams
 
@@ -34,7 +35,8 @@ class Recipe:
     held_out: float = 0.1
     mask_share: float = 0.15
     start: str = "informed"
-    start_rank: int = 32
+    start_rank: int = 64
+    anchor: float = 1.0
     mixed_precision: bool = True
     compile: bool = True
 
@@ -46,27 +48,35 @@ class Epoch(NamedTuple):
     cells_per_second: float
 
 
-def starting_model(
+class Start(NamedTuple):
+    model: BertForMaskedLM
+    anchor: torch.Tensor | None = None  # tokens x width
+
+    def to(self, device: torch.device) -> "Start":
+        return Start(self.model.to(device), None if self.anchor is None else self.anchor.to(device))
+
+
+def starting_point(
     architecture: Architecture, recipe: Recipe, tokens: Tokens, cells: Ints, *, seed: int
-) -> BertForMaskedLM:
-    """The model that training on these cells starts from."""
+) -> Start:
+    """What training on these cells starts from."""
     size, max_tokens = tokens.vocabulary.size, tokens.ids.shape[1]
     model = new_model(architecture, vocabulary_size=size, max_tokens=max_tokens, seed=seed)
-    if recipe.start == "informed":
-        rng = np.random.default_rng([seed, START])
-        inform(model, tokens.ids, cells, rank=recipe.start_rank, rng=rng)
-    return model
+    if recipe.start != "informed":
+        return Start(model)
+    rng = np.random.default_rng([seed, START])
+    anchor = inform(model, tokens.ids, cells, rank=recipe.start_rank, rng=rng)
+    return Start(model, anchor if recipe.anchor else None)
 
 
 class Trainer:
-    def __init__(
-        self, model: BertForMaskedLM, ids: Ints, split: Split, recipe: Recipe, *, seed: int
-    ) -> None:
+    def __init__(self, start: Start, ids: Ints, split: Split, recipe: Recipe, *, seed: int) -> None:
+        model, self.anchor = start
         self.model, self.ids, self.split, self.recipe, self.seed = model, ids, split, recipe, seed
         mixed = recipe.mixed_precision and has_bfloat16(model.device)
         self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
         self.has_static_shapes = recipe.compile and model.device.type == "cuda"
-        self.loss = partial(compiled_loss() if self.has_static_shapes else eager_loss, self.encoder)
+        self.losses = compiled_losses() if self.has_static_shapes else eager_losses
         self.parameters = list(model.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [p for p in self.parameters if p.ndim > 1]},
@@ -87,6 +97,11 @@ class Trainer:
         steps_left = self.total_steps - self.step
         return self.recipe.learning_rate * steps_left / (self.total_steps - warmup_steps)
 
+    def anchors_of(self, ids: Ints) -> torch.Tensor | None:
+        if self.anchor is None:
+            return None
+        return F.embedding_bag(to_device(ids, self.anchor.device), self.anchor, padding_idx=PAD)
+
     def learn_from(self, cells: Ints) -> None:
         rng = np.random.default_rng([self.seed, STEP, self.step])
         torch.manual_seed(int(rng.integers(2**63)))
@@ -94,9 +109,10 @@ class Trainer:
         size, device = self.encoder.vocabulary_size, self.encoder.device
         masked = mask_tokens(ids, share=self.recipe.mask_share, vocabulary_size=size, rng=rng)
         targets = to_device(masked.positions, device), to_device(masked.labels, device)
-        loss = self.loss(*self.encoder.inputs(masked.ids), *targets)
+        batch = Batch(*self.encoder.inputs(masked.ids), *targets, self.anchors_of(ids))
+        loss, drift = self.losses(self.encoder, batch)
         self.loss_sum += loss.detach()
-        loss.backward()
+        (loss + self.recipe.anchor * drift).backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.learning_rate()

@@ -10,7 +10,7 @@ import torch
 
 from embryome.atlas.model import Architecture
 from embryome.atlas.search import Trial, as_settings, best_trial, next_trial, search_space
-from embryome.atlas.training import Recipe, Trainer, starting_model
+from embryome.atlas.training import Recipe, Trainer, starting_point
 from embryome.steps.atlas.held_out import configured_split
 from embryome.steps.atlas.model_files import job_device
 from embryome.steps.atlas.plain_tables import write_rows
@@ -32,8 +32,8 @@ def run(job: Job) -> None:
         chosen = as_settings(values)
         architecture = Architecture(**settings["model"] | chosen["model"])
         recipe = Recipe(**settings["training"] | chosen["training"] | {"epochs": search["epochs"]})
-        model = starting_model(architecture, recipe, tokens, split.training, seed=seed).to(device)
-        trainer = Trainer(model, tokens.ids, split, recipe, seed=seed)
+        start = starting_point(architecture, recipe, tokens, split.training, seed=seed).to(device)
+        trainer = Trainer(start, tokens.ids, split, recipe, seed=seed)
         return (epoch.validation_loss for epoch in trainer.steps() if epoch)
 
     facts = settings | {"search": search}, job.code

@@ -11,7 +11,7 @@ import transformers
 from tqdm import tqdm
 
 from embryome.atlas.model import Architecture
-from embryome.atlas.training import Epoch, Recipe, Trainer, starting_model
+from embryome.atlas.training import Epoch, Recipe, Trainer, starting_point
 from embryome.steps.atlas.held_out import configured_split
 from embryome.steps.atlas.model_files import job_device
 from embryome.steps.atlas.plain_tables import write_rows
@@ -57,8 +57,8 @@ def run(job: Job) -> None:
     architecture, recipe = Architecture(**settings["model"]), Recipe(**settings["training"])
     tokens, seed = read_tokens(job.input["tokens"]), settings["seed"]
     split = configured_split(tokens, np.flatnonzero(tokens.kept), settings)
-    model = starting_model(architecture, recipe, tokens, split.training, seed=seed).to(device)
-    trainer = Trainer(model, tokens.ids, split, recipe, seed=seed)
+    start = starting_point(architecture, recipe, tokens, split.training, seed=seed).to(device)
+    model, trainer = start.model, Trainer(start, tokens.ids, split, recipe, seed=seed)
     job.tell(
         f"Training {model.num_parameters():,} parameters on "
         f"{len(split.training):,} cells, on {device.type}, in "

@@ -9,7 +9,7 @@ from embryome.atlas.embeddings import cell_embeddings
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.hardware import has_bfloat16
 from embryome.atlas.model import Architecture
-from embryome.atlas.training import Recipe, starting_model
+from embryome.atlas.training import Recipe, starting_point
 from embryome.steps.atlas.held_out import configured_split
 from embryome.steps.atlas.model_files import job_device
 from embryome.steps.atlas.token_files import read_tokens
@@ -24,7 +24,7 @@ def run(job: Job) -> None:
     architecture = Architecture(*(config[key] for key in keys))
     cells = configured_split(tokens, np.flatnonzero(tokens.kept), settings).training
     recipe = Recipe(**settings["training"])
-    model = starting_model(architecture, recipe, tokens, cells, seed=settings["seed"])
+    model = starting_point(architecture, recipe, tokens, cells, seed=settings["seed"]).model
     transformers.logging.disable_progress_bar()
     model.save_pretrained(job.output["model"])
 
