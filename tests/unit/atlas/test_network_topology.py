@@ -1,11 +1,12 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
+import powerlaw
 import pytest
 from scipy import optimize, special, stats
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.atlas.degrees import degree_distribution, fit_power_law
+from embryome.atlas.degrees import closest_xmin, degree_distribution, fit_power_law
 from embryome.atlas.influence import assign_roles
 from embryome.atlas.networks import (
     ALGORITHMS,
@@ -92,6 +93,23 @@ def test_a_known_exponent_is_recovered(alpha):
     curves = degree_distribution(degrees, fit).dropna()
     for law in ("power_law", "lognormal"):
         assert np.abs(curves[law] - curves["share_at_least"]).max() < 0.01
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(6))
+def test_the_tail_starts_where_the_librarys_own_scan_starts_it(seed):
+    rng = np.random.default_rng(seed)
+    degrees = rng.poisson(3, 2000) + stats.zipf.rvs(2 + seed / 5, size=2000, random_state=seed)
+    values, counts = np.unique(degrees, return_counts=True)
+    scan = powerlaw.Fit(
+        degrees,
+        discrete=True,
+        estimate_discrete=False,
+        xmin=(values[0], values[16]),  # it leaves out the end of a range, and the degree before
+        parameter_ranges={"alpha": [1, 12]},
+        verbose=0,
+    )
+    assert closest_xmin(values, counts, candidates=15) == scan.xmin
 
 
 def test_the_exponents_error_matches_its_scatter():

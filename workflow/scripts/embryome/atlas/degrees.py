@@ -43,6 +43,23 @@ def exponent_error(alpha: float, *, xmin: float, n: float) -> float:
     return float(step / np.sqrt(n * (below - 2 * at + above)))
 
 
+def closest_xmin(values: Ints, counts: Ints, *, candidates: int) -> int:
+    """Of the first `candidates` distinct degrees, the one whose tail has the least KS distance.
+
+    It is the library's own scan, for every candidate at once.
+    """
+    at_least, xmins = counts[::-1].cumsum()[::-1], values[:candidates]
+    mean_logs = ((counts * np.log(values))[::-1].cumsum()[::-1] / at_least)[:candidates]
+    alphas, step = np.full(candidates, (1 + MAX_EXPONENT) / 2), 1e-6
+    for halving in range(2, 22):  # bisects on the slope of the likelihood, which is concave
+        slopes = np.log(zeta(alphas, xmins) / zeta(alphas + step, xmins)) / step - mean_logs
+        alphas += np.sign(slopes) * (MAX_EXPONENT - 1) / 2**halving
+    fitted = zeta(alphas[:, None], values) / zeta(alphas, xmins)[:, None]
+    distances = np.triu(np.abs(fitted - at_least / at_least[:candidates, None])).max(axis=1)
+    is_too_steep = alphas > MAX_EXPONENT - 1e-3
+    return int(xmins[np.argmin(distances + is_too_steep)])
+
+
 def fit_power_law(degrees: Ints, *, min_tail: int = 50) -> PowerLawFit:
     """Discrete maximum likelihood, above the degree that gives the least KS distance."""
     degrees = degrees[degrees > 0]
@@ -53,15 +70,14 @@ def fit_power_law(degrees: Ints, *, min_tail: int = 50) -> PowerLawFit:
             f"no fit: fewer than {min_tail} genes or {MIN_DISTINCT_DEGREES} degrees in the tail"
         )
 
-    # The library warns about each trial fit that fails. The one that it picks is checked below.
+    # The library warns about a fit that fails, which is checked below.
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         fit = powerlaw.Fit(
             degrees,
             discrete=True,
             estimate_discrete=False,
-            # It leaves out the end of a range, and the last degree before that end.
-            xmin=values[0] if starts == 1 else (values[0], values[starts + 1]),
+            xmin=closest_xmin(values, counts, candidates=starts),
             parameter_ranges={"alpha": [1, MAX_EXPONENT], "mu": [MIN_LOGNORMAL_MU, None]},
             verbose=0,
         )

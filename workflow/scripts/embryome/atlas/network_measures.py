@@ -14,7 +14,7 @@ SWAPS_PER_EDGE = 5
 
 def rewired(source: Ints, target: Ints, *, rng: np.random.Generator) -> Ints:
     """New targets. Every gene keeps its in-degree, its out-degree and the weights that it sends."""
-    graph = ig.Graph(edges=np.column_stack([source, target]).tolist(), directed=True)
+    graph = ig.Graph(edges=np.column_stack([source, target]), directed=True)
     with seeded_igraph(rng):
         graph.rewire(n=SWAPS_PER_EDGE * len(source))
     ends = rng.permutation(np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2))
@@ -36,7 +36,7 @@ def topology(
     """The four measures of the paper's Figure 4."""
     if not len(source):
         return dict.fromkeys(("modularity", "cross_module_weight", "clustering", "alpha"), np.nan)
-    ends = np.column_stack([source, target]).tolist()
+    ends = np.column_stack([source, target])
     graph = ig.Graph(n_genes, ends, directed=True, edge_attrs={"weight": weight.tolist()})
     modules = find_modules(graph, algorithm="louvain", starts=starts, rng=rng)
     return {
