@@ -1,11 +1,11 @@
-"""Times an atlas of Zebrahub's size from its h5ad to its tokens. Needs 6 GB of scratch disk."""
+"""Times the steps that stream an atlas's counts: `atlas_scale.py [CORES] [MULTIPLE]`.
+
+The atlas has MULTIPLE times Zebrahub's cells, and takes 5.5 GB of scratch disk for each.
+"""
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,12 @@ import pandas as pd
 from scipy import sparse
 
 from embryome.inputs.h5ad import write_h5ad
+from workflow_runs import seconds_by_rule, snakemake_command, timed_run
 
 CELLS, GENES, GENES_PER_CELL, BLOCKS = 120_444, 32_060, 2_500, 84
-SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 
 
-def write_atlas(path: Path) -> None:
+def write_atlas(path: Path, cells: int) -> None:
     """One random block, repeated: the time depends on the size and not on the values."""
     rng, rows = np.random.default_rng(0), -(-CELLS // BLOCKS)
     genes = np.sort([rng.choice(GENES, GENES_PER_CELL, replace=False) for _ in range(rows)])
@@ -27,27 +27,21 @@ def write_atlas(path: Path) -> None:
     block = sparse.csr_matrix((counts, genes.ravel(), ends), shape=(rows, GENES))
     write_h5ad(
         path,
-        obs=pd.DataFrame({"time": 1, "embryo": 1}, index=[f"c{n}" for n in range(CELLS)]),
+        obs=pd.DataFrame({"time": 1, "embryo": 1}, index=[f"c{n}" for n in range(cells)]),
         var=pd.DataFrame({"mt": np.arange(GENES) < 13}, index=[f"g{n}" for n in range(GENES)]),
-        counts=(block[: CELLS - start] for start in range(0, CELLS, rows)),
+        counts=(block[: cells - start] for start in range(0, cells, rows)),
     )
 
 
-def main(cores: str = "2") -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        write_atlas(Path(folder, "atlas.h5ad"))
+def main(cores: str = "2", multiple: str = "1") -> None:
+    with tempfile.TemporaryDirectory() as place:
+        folder = Path(place)
+        write_atlas(folder / "atlas.h5ad", int(multiple) * CELLS)
         config = {"datasets": {"large": {"kind": "atlas", "counts": "atlas.h5ad"}}}
-        Path(folder, "config.json").write_text(json.dumps(config))
-        command = [sys.executable, "-m", "snakemake", "results/large/tokens", "--cores", cores]
-        command += ["--snakefile", str(SNAKEFILE), "--configfile", "config.json"]
-        start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True)
-        wall = time.perf_counter() - start
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"{wall:.0f} s, of which {used.ru_utime + used.ru_stime:.0f} s on the CPU. "
-        f"The largest job held {used.ru_maxrss / 1e6:.2f} GB. The target is 120 s and 4 GB."
-    )
+        (folder / "config.json").write_text(json.dumps(config))
+        seconds, peak = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
+        print(seconds_by_rule(folder / "results/large"))
+    print(f"{seconds:.0f} s and {peak:.1f} GB from the h5ad to the tokens.")
 
 
 if __name__ == "__main__":

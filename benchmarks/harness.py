@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-RESULTS = Path(__file__).parents[1] / "results" / "bench"
+PROJECT = Path(__file__).parents[1]
+RESULTS = PROJECT / "results" / "bench"
 COLUMNS = ("step", "ours_s", "peer_s", "ratio", "target", "peak_mb")
 
 
