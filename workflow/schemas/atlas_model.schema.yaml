@@ -119,10 +119,10 @@ properties:
         default: 64
         presets: {small: 32}
       anchor:
-        description: With an informed start, the weight of a second loss that holds each cell's embedding near its place by co-occurrence. 0 leaves only the paper's masked-token loss.
+        description: With an informed start, the weight of a second loss in the last quarter of training, which draws each cell's embedding to its place by co-occurrence. 0 leaves only the paper's loss.
         type: number
         minimum: 0
-        default: 1.0
+        default: 3.0
       mixed_precision:
         description: Train in bfloat16 where the CPU or GPU has it. Its rounding makes the weights differ a little between machines and thread counts.
         type: boolean
@@ -142,7 +142,7 @@ properties:
     type: object
     properties:
       mixed_precision:
-        description: Compute embeddings and attention in bfloat16 where the CPU or GPU has it. Sums and perturbations are always float32.
+        description: Compute embeddings and attention in bfloat16 where the CPU or GPU has it. Sums over cells and perturbations are always float32.
         type: boolean
         default: true
         presets: {small: false}

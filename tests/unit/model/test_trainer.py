@@ -93,15 +93,19 @@ def test_the_informed_start_is_the_svd_of_genes_weighted_by_rank(two_types):
     np.testing.assert_allclose(np.abs(loadings), np.abs(sizes[0] ** 0.5 * vectors[0]), atol=1e-3)
 
 
-def test_the_anchor_holds_the_cells_and_a_random_start_has_none(two_types):
-    anchors = new_trainer(two_types).anchor.numpy()[two_types.ids].mean(axis=1)
+def test_the_anchor_draws_the_cells_in_only_late_and_only_from_an_informed_start(two_types):
+    held, free = (
+        trained(new_trainer(two_types, replace(RECIPE, epochs=8, anchor=weight)))
+        for weight in (RECIPE.anchor, 0)
+    )
+    assert [epoch[:3] for epoch in held.history[:6]] == [epoch[:3] for epoch in free.history[:6]]
+    anchors = held.anchor.numpy()[two_types.ids].mean(axis=1)
 
-    def distance(weight):
-        model = trained(new_trainer(two_types, replace(RECIPE, epochs=6, anchor=weight))).model
-        cells = cell_embeddings(Encoder.of(model), two_types.ids)
+    def distance(trainer):
+        cells = cell_embeddings(Encoder.of(trainer.model), two_types.ids)
         return paired_cosine_distances(cells - cells.mean(0), anchors - anchors.mean(0)).mean()
 
-    assert distance(1) < distance(0) / 2
+    assert distance(held) < distance(free) / 2
     assert new_trainer(two_types, replace(RECIPE, start="random")).anchor is None
 
 

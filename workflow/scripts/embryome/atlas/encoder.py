@@ -156,7 +156,7 @@ class Encoder:
         return self._finish_block(layer, asking, context)
 
     def _scores(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
-        queries = self._project(layer, "query", asking).div_(math.sqrt(self.width // self.heads))
+        queries = self._project(layer, "query", asking) / math.sqrt(self.width // self.heads)
         scores = queries @ self._project(layer, "key", hidden).transpose(2, 3)
         if visible is None:
             return scores

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from embryome.errors import InputError
 
-Batch, Answer = TypeVar("Batch"), TypeVar("Answer")
+Batch = TypeVar("Batch")
+Answer = TypeVar("Answer")
 
 
 def choose_device(requested: str) -> torch.device:

@@ -22,6 +22,8 @@ from embryome.atlas.quality import token_losses
 from embryome.atlas.tokens import PAD, Tokens, trimmed
 
 START, ORDER, STEP = range(3)  # random streams
+# Anchored from its first step, a model loses the gene modules in its attention.
+SHARE_BEFORE_ANCHOR = 0.75
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Recipe:
     mask_share: float = 0.15
     start: str = "informed"
     start_rank: int = 64
-    anchor: float = 1.0
+    anchor: float = 3.0
     mixed_precision: bool = True
     compile: bool = True
 
@@ -97,6 +99,9 @@ class Trainer:
         steps_left = self.total_steps - self.step
         return self.recipe.learning_rate * steps_left / (self.total_steps - warmup_steps)
 
+    def anchor_weight(self) -> float:
+        return self.recipe.anchor if self.step >= SHARE_BEFORE_ANCHOR * self.total_steps else 0.0
+
     def anchors_of(self, ids: Ints) -> torch.Tensor | None:
         if self.anchor is None:
             return None
@@ -112,7 +117,7 @@ class Trainer:
         batch = Batch(*self.encoder.inputs(masked.ids), *targets, self.anchors_of(ids))
         loss, drift = self.losses(self.encoder, batch)
         self.loss_sum += loss.detach()
-        (loss + self.recipe.anchor * drift).backward()
+        (loss + self.anchor_weight() * drift).backward()
         torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.learning_rate()
