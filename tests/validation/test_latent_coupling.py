@@ -51,14 +51,7 @@ def record_counts(record, rows, targets):
 @pytest.mark.parametrize(
     ("seeds", "effect"),
     [
-        pytest.param(
-            range(10),
-            {"spread": 1.5, "correlation": 0.95},
-            id="weaker",
-            marks=pytest.mark.xfail(
-                reason="5 of 10: too weak for the domains that few fish have", raises=AssertionError
-            ),
-        ),
+        pytest.param(range(10), {"spread": 1.5, "correlation": 0.95}, id="weaker"),
         pytest.param(range(10, 20), {"spread": 2, "correlation": 1}, id="stronger"),
     ],
 )

@@ -40,7 +40,7 @@ rule neighbour_accuracy:
     conda:
         env("science")
     resources:
-        **needs(memory_gb=4),
+        **needs(memory_gb=4, streams=True),
     params:
         **step(
             "atlas.neighbour_accuracy",

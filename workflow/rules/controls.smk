@@ -18,7 +18,7 @@ rule equal_depth:
     conda:
         env("science")
     resources:
-        **needs(memory_gb=4, minutes=20),
+        **needs(memory_gb=4, minutes=20, streams=True),
     params:
         **step(
             "atlas.equal_depth",

@@ -16,7 +16,7 @@ rule tokenize:
     conda:
         env("science")
     resources:
-        **needs(memory_gb=3),
+        **needs(memory_gb=3, streams=True),
     params:
         **step("atlas.tokenize", "tokens"),
     shell:

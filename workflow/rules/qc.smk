@@ -14,7 +14,7 @@ rule qc:
     conda:
         env("science")
     resources:
-        **needs(memory_gb=2),
+        **needs(memory_gb=2, streams=True),
     params:
         **step("atlas.qc", "qc", "published"),
     shell:

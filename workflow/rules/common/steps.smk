@@ -112,7 +112,7 @@ def megabytes(paths):
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def needs(memory_gb=2, minutes=10, gpu=False):
+def needs(memory_gb=2, minutes=10, gpu=False, streams=False):
     """Resources that grow with a job's input, and double with each retry."""
 
     def scaled(base, per_input_mb):
@@ -120,7 +120,8 @@ def needs(memory_gb=2, minutes=10, gpu=False):
             (base + per_input_mb * megabytes(input)) * 2 ** (attempt - 1)
         )
 
-    resources = dict(mem_mb=scaled(1000 * memory_gb, 2), runtime=scaled(minutes, minutes / 2000))
+    memory = scaled(1000 * memory_gb, 0.2 if streams else 2)
+    resources = dict(mem_mb=memory, runtime=scaled(minutes, minutes / 2000))
     if gpu:
         resources["gpu"] = lambda wildcards: int(DATASETS[wildcards.dataset]["device"] != "cpu")
     return resources
