@@ -1,7 +1,8 @@
 """Times the CPU rules of a simulated atlas of the paper's size: `whole_atlas.py FOLDER [CORES]`.
 
-It builds everything once, with a narrow model, and then times a rerun of all but the GPU rules.
-The first pass takes about an hour without a GPU, and is kept in FOLDER, which needs 8 GB.
+It builds everything once, with a narrow model, and then times a rerun of the CPU rules. Those that
+a GPU rule waits for cannot rerun alone, so their times from the first pass are added one by one.
+That pass takes about two hours without a GPU, and is kept in FOLDER, which needs 8 GB.
 """
 
 import json
@@ -16,6 +17,11 @@ from harness import PROJECT
 from workflow_runs import seconds_by_rule, snakemake_command, timed_run
 
 GENES, SETS = 28_677, 4_492  # as many sets as zebrafish have in GO Biological Process
+BEFORE_A_GPU_RULE = {
+    *("record_sources", "validate_atlas", "mark_validated", "atlas_counts", "atlas_cells"),
+    *("qc", "tokenize", "equal_depth", "judge_model", "accept_model"),
+    *("attention_network", "plan_perturbations"),
+}
 DATASET = {
     "extends": "simulated-atlas",
     "preset": "paper",
@@ -54,14 +60,15 @@ def main(place: str, cores: str = "2") -> None:
     command = snakemake_command(cores)
     subprocess.run(command, cwd=folder, check=True)
 
-    listed = subprocess.check_output([*command, "--list-rules"], cwd=folder, text=True)
     profile = yaml.safe_load((PROJECT / "profiles/slurm/config.yaml").read_text())
-    untimed = {*profile["set-resources"], "simulate_atlas"}
-    rules = {line.split()[0] for line in listed.splitlines()} - untimed
-    seconds, peak = timed_run([*command, "--forceall", "--allowed-rules", *rules], folder)
+    untimed, results = {*profile["set-resources"], "simulate_atlas"}, folder / "results/paper-size"
+    later = set(seconds_by_rule(results).index) - untimed - BEFORE_A_GPU_RULE
+    seconds, peak = timed_run([*command, "--forcerun", *later], folder)
 
-    print(seconds_by_rule(folder / "results/paper-size").drop(untimed, errors="ignore").head(15))
-    print(f"{seconds:.0f} s and {peak:.1f} GB in all. The target is 600 s and 8 GB.")
+    by_rule = seconds_by_rule(results).drop(untimed, errors="ignore")
+    earlier = by_rule.filter(BEFORE_A_GPU_RULE).sum()
+    print(by_rule.head(15))
+    print(f"{earlier:.0f} s + {seconds:.0f} s, and {peak:.1f} GB. The target is 600 s and 8 GB.")
 
 
 if __name__ == "__main__":
