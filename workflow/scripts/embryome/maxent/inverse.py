@@ -11,17 +11,20 @@ from embryome.arrays import Floats
 
 @numba.njit(cache=True, fastmath={"contract"})
 def invert(matrix: Floats) -> bool:
-    """In place, by Gauss-Jordan elimination. False, leaving junk, unless it is positive definite.
+    """In place, by the sweep operator. False, leaving junk, unless it is positive definite.
 
-    Four pivots at a time, so that the matrix passes through memory a quarter as often.
+    Four pivots at a time, so that the matrix passes through memory a quarter as often. Only the lower
+    triangle is kept up.
     """
     size = len(matrix)
-    panel, factors = np.zeros((4, size)), np.zeros(4)
+    panel, factors = np.zeros((4, size)), np.zeros((4, size))
     for first in range(0, size, 4):
         count = min(4, size - first)
+        factors.fill(0.0)
         for k in range(count):
             for j in range(size):
-                panel[k, j] = matrix[first + k, j]
+                value = matrix[np.uintp(max(first + k, j)), np.uintp(min(first + k, j))]
+                panel[k, j] = factors[k, j] = value
         for k in range(count):
             pivot = panel[k, first + k]
             if not pivot > 0:
@@ -35,17 +38,17 @@ def invert(matrix: Floats) -> bool:
                     for j in range(size):
                         panel[other, j] -= factor * panel[k, j]
 
-        factors.fill(0.0)
         for row in range(size):
-            if first <= row < first + count:
-                for j in range(size):
-                    matrix[row, j] = panel[row - first, j]
-                continue
-            for k in range(count):
-                factors[k], matrix[row, first + k] = matrix[row, first + k], 0.0
-            a, b, c, d = factors[0], factors[1], factors[2], factors[3]
+            a, b, c, d = factors[0, row], factors[1, row], factors[2, row], factors[3, row]
+            for j in range(min(size, (row | 15) + 1)):  # in whole vectors
+                partial = matrix[row, j] - a * panel[0, j] - b * panel[1, j]
+                matrix[row, j] = partial - c * panel[2, j] - d * panel[3, j]
+        for k in range(count):
+            pivot_row = np.uintp(first + k)
             for j in range(size):
-                matrix[row, j] -= (
-                    a * panel[0, j] + b * panel[1, j] + c * panel[2, j] + d * panel[3, j]
-                )
+                value = -panel[k, j] if first <= j < first + count else panel[k, j]
+                matrix[pivot_row, j] = matrix[j, pivot_row] = value
+    for row in range(size):  # the sweeps leave the inverse negated
+        for j in range(row + 1):
+            matrix[row, j] = matrix[j, row] = -matrix[row, j]
     return True
