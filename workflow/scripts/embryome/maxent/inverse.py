@@ -13,8 +13,8 @@ from embryome.arrays import Floats
 def invert(matrix: Floats) -> bool:
     """In place, by the sweep operator. False, leaving junk, unless it is positive definite.
 
-    Four pivots at a time, so that the matrix passes through memory a quarter as often. Only the lower
-    triangle is kept up.
+    Four pivots at a time, so that the matrix passes through memory a quarter as often.
+    Only the lower triangle is kept up.
     """
     size = len(matrix)
     panel, factors = np.zeros((4, size)), np.zeros((4, size))
