@@ -48,14 +48,21 @@ def gene_embeddings(
     return side_by_side(embed, batches(encoder, ids, cells, batch_size=batch_size), encoder.device)
 
 
+def mean_over_genes(hidden: Tensor, visible: Tensor | None) -> Tensor:
+    """A cell's embedding, from cells x positions x width."""
+    if visible is None:
+        return hidden.mean(dim=1)
+    shares = visible / visible.sum(dim=1, keepdim=True)
+    return (shares[:, None, :] @ hidden)[:, 0]
+
+
 def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
     means = torch.empty(len(cells), encoder.width, device=encoder.device)
     done = 0
     for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
-        shares = batch.mask / batch.mask.sum(dim=1, keepdim=True)
-        means[done : done + len(batch.cells)] = (shares[:, None, :] @ batch.hidden)[:, 0]
+        means[done : done + len(batch.cells)] = mean_over_genes(batch.hidden, batch.mask)
         done += len(batch.cells)
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
     embeddings[cells] = means.cpu().numpy()

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from embryome.atlas.embeddings import mean_over_genes
 from embryome.atlas.encoder import GENE_EMBEDDINGS, OUTPUT_BIAS, Encoder
 from embryome.atlas.masking import IGNORED
 
@@ -24,10 +25,7 @@ class Batch(NamedTuple):
 
 def drift(hidden: Tensor, visible: Tensor | None, anchors: Tensor) -> Tensor:
     """The mean cosine distance of the cell embeddings from their anchors, once both are centred."""
-    if visible is None:
-        cells = hidden.mean(dim=1)
-    else:
-        cells = ((visible / visible.sum(dim=1, keepdim=True))[:, None] @ hidden)[:, 0]
+    cells = mean_over_genes(hidden, visible)
     return 1 - F.cosine_similarity(cells - cells.mean(dim=0), anchors - anchors.mean(dim=0)).mean()
 
 
