@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: An atlas's files, and its quality control.
 properties:
   counts:
-    description: Raw counts, as a path or URL of an h5ad, a 10x folder or h5, or a CSV or TSV table.
+    description: Raw counts, as a path or URL. They may be an h5ad, loom or zarr, a 10x folder or h5, or a CSV, TSV or xlsx table.
     type: [string, object, "null"]
     default: null
     required: [url]
@@ -29,6 +29,9 @@ properties:
     description: Where an h5ad holds its raw counts, which is `X`, `raw` or a layer's name.
     type: string
     default: X
+  genome:
+    description: The genome to read from a 10x h5 file that holds several.
+    type: [string, "null"]
   gene_names:
     description: The column of `var` with the gene names that the gene sets use. Without it, the index.
     type: [string, "null"]

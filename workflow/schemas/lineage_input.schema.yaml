@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: A lineage dataset's counts or reads, and its cells.
 properties:
   counts:
-    description: Raw counts, as a path or URL of a CSV or TSV table, an h5ad, or a 10x folder or h5.
+    description: Raw counts, as a path or URL. They may be an h5ad, loom or zarr, a 10x folder or h5, or a CSV, TSV or xlsx table.
     type: [string, object, "null"]
     default: null
     required: [url]
@@ -33,6 +33,9 @@ properties:
     description: Where an h5ad holds its raw counts, which is `X`, `raw` or a layer's name.
     type: string
     default: X
+  genome:
+    description: The genome to read from a 10x h5 file that holds several.
+    type: [string, "null"]
   gene_names:
     description: The column of `var` with the gene names that the markers use. Without it, the index.
     type: [string, "null"]

@@ -2,7 +2,7 @@
 
 import csv
 
-READER_KEYS = ("layer", "gene_names", "spike_ins", "round_counts", "cells_in", "only_listed_cells")
+READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
 
 
 def sort_stages():
