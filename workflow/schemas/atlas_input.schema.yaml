@@ -63,9 +63,10 @@ properties:
         type: string
         default: time
       embryo:
-        description: The column that names each cell's embryo or replicate.
-        type: string
-        default: embryo
+        description: The column that names each cell's embryo or replicate, or a list of columns that do so together. Without it, the column `embryo` if there is one. With no embryos, no claim gets an interval.
+        type: [string, array, "null"]
+        items: {type: string}
+        uniqueItems: true
       domain:
         description: The column of anatomical domains. Without it, the analyses by domain are left out.
         type: [string, "null"]
@@ -83,7 +84,7 @@ properties:
       properties: *remote
     default: []
   stages:
-    description: Each stage's list of time points. Times that are only names, such as `shield`, go in the order of time. Without stages, there are no networks or perturbations.
+    description: Each stage's list of time points, with both written from first to last. Without stages, there are no networks or perturbations.
     type: object
     propertyNames:
       description: A stage's name may hold letters, digits, spaces, `_`, `.`, `+` and `-`.

@@ -102,7 +102,7 @@ def test_an_embryo_cannot_exceed_its_stage(saved):
     ],
 )
 def test_time_points_sort_by_time(ordered):
-    assert times.in_order(ordered[::-1]) == times.in_order(sorted(ordered)) == ordered
+    assert times.guessed_order(ordered[::-1]) == times.guessed_order(sorted(ordered)) == ordered
 
 
 def test_stages_sort_by_time_only_if_names_tell_it():

@@ -4,7 +4,10 @@ The launcher loads this file by path, so it imports nothing from the package.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 HOURS_PER_UNIT = {
     r"mpf|min|mins|minutes?": 1 / 60,
@@ -37,32 +40,84 @@ def hours(time: str) -> float | None:
     return None
 
 
-def clock(times: Iterable[str]) -> dict[str, tuple[float, ...]] | None:
-    """A sort key for each time point, or None if their names do not tell their order."""
-    times = list(times)
-    known = {time: (elapsed,) for time in times if (elapsed := hours(time)) is not None}
-    if len(known) == len(set(times)):
-        return dict(known)
+def origin(time: str) -> str:
+    """The event that a unit counts from: "f" for 24hpf and 2dpf, and "" for 24h."""
+    match = re.search(r"[mhdw]p([a-z])$|hae([lf])$", time.lower())
+    return match[match.lastindex or 0] if match else ""
+
+
+def elapsed(times: Iterable[str]) -> dict[str, float]:
+    """The hours of the names that have a unit, unless they count from different events."""
+    known = {time: value for time in times if (value := hours(time)) is not None}
+    return known if len({*map(origin, known)} - {""}) <= 1 else {}
+
+
+def same_times(times: Sequence[str]) -> list[list[str]]:
+    """The groups of names that spell one time point.
+
+    >>> same_times(["24hpf", "10", "1 dpf", "bud", "10.0"])
+    [['24hpf', '1 dpf'], ['10', '10.0']]
+    """
+    known = elapsed(times)
+    spellings: dict[object, list[str]] = {}
+    for time in times:
+        plain = NUMBER.sub(lambda number: f"({float(number[0])})", time.casefold())
+        key = round(known[time], 9) if time in known else re.sub(r"[\s_]", "", plain)
+        spellings.setdefault(key, []).append(time)
+    return [names for names in spellings.values() if len(names) > 1]
+
+
+def guessed_order(times: Sequence[str]) -> list[str] | None:
+    """The time points by their units or else their numbers, or None if those do not tell."""
+    if len(known := elapsed(times)) == len(set(times)):
+        return sorted(times, key=known.__getitem__)
     # Numbers compare only within one kind of name: E8.5 with E10, but not with P0.
     kinds = {re.sub(r"[\W\d_]", "", time.lower()) for time in times}
     if len(kinds) > 1 or not all(map(NUMBER.search, times)):
         return None
 
-    def key(time: str) -> tuple[float, ...]:
-        first, *rest = map(float, NUMBER.findall(time))
-        return first, time.startswith(">") - time.startswith("<"), *rest
+    def key(time: str, read: Callable[[str], object]) -> tuple[Any, ...]:
+        first, *rest = NUMBER.findall(time)
+        return float(first), time.startswith(">") - time.startswith("<"), *map(read, rest)
 
-    return {time: key(time) for time in times}
+    # E8_25 follows E8_5 if 25 is a number, but not if those are decimals, which sort as text.
+    whole, decimal = (sorted(times, key=partial(key, read=read)) for read in (float, str))
+    has_ties = len({key(time, float) for time in times}) < len(set(times))
+    return whole if whole == decimal and not has_ties else None
 
 
 def in_order(times: Sequence[str]) -> list[str]:
-    """Sorted by time, or left as they are if their names do not tell."""
-    keys = clock(times)
-    return list(times) if keys is None else sorted(times, key=keys.__getitem__)
+    """The order given, unless every name has a unit: an order from units is no guess."""
+    known = elapsed(times)
+    return sorted(times, key=known.__getitem__) if len(known) == len({*times}) else list(times)
 
 
 def stages_in_order(stages: Mapping[str, Sequence[object]]) -> dict[str, list[str]]:
-    """The stages from first to last, each with its time points as text."""
+    """The stages from first to last, each with its time points as text.
+
+    The order is the one written, unless units tell it. One in doubt raises a ValueError.
+    """
     labels = {stage: [label(time) for time in times] for stage, times in stages.items()}
-    order = in_order([time for times in labels.values() for time in times])
-    return dict(sorted(labels.items(), key=lambda stage: min(map(order.index, stage[1]))))
+    written = list(dict.fromkeys(time for times in labels.values() for time in times))
+
+    def following(order: list[str]) -> list[str]:
+        return sorted(labels, key=lambda stage: min(map(order.index, labels[stage])))
+
+    if len(known := elapsed(written)) == len(written):
+        return {stage: labels[stage] for stage in following(in_order(written))}
+    for first, second in pairwise(known):
+        if known[first] > known[second]:
+            raise ValueError(
+                f"{first!r} is listed before {second!r}, which is earlier. Write the stages, and "
+                "the time points of each, from first to last."
+            )
+    names, guess = list(labels), guessed_order(written)
+    # A tool that writes YAML may have sorted the keys, which puts `late` before `middle`.
+    may_be_sorted = names == sorted(names) and not all(name[0].isdigit() for name in names)
+    if may_be_sorted and guess and following(guess) != names:
+        raise ValueError(
+            f"the stages are in alphabetical order ({', '.join(names)}), but their time points "
+            f"suggest {', '.join(following(guess))}. Write them from first to last, or start each "
+            "name with its place in time, as in `1_early`."
+        )
+    return labels
