@@ -47,14 +47,33 @@ def read_project_yaml(path):
     return yaml.safe_load(project_file(path).read_text(encoding="utf-8"))
 
 
+def launcher_module(path):
+    """Loaded by path, so that the launcher needs no installed copy of the package."""
+    return runpy.run_path(str(package_file(path)))
+
+
+def refuse_misread_names():
+    for path in filter(Path.is_file, map(Path, workflow.configfiles)):
+        for fault in launcher_module("yaml_names.py")["misread_names"](path.read_text("utf-8")):
+            raise WorkflowError(f"Config: {path}, {fault}")
+
+
 def resolve_config():
-    # Loaded by path, so that the launcher needs no installed copy of the package.
-    library = runpy.run_path(str(package_file("config.py")))
+    refuse_misread_names()
+    library, shipped = launcher_module("config.py"), read_project_yaml("config/config.yaml")
     schemas = library["load_schemas"](lambda name: read_project_yaml(f"workflow/schemas/{name}"))
+    given = library["without_copied_config"](
+        config, workflow.config_settings.overwrite_config, shipped
+    )
     try:
-        return library["resolve"](config, read_project_yaml("config/config.yaml"), schemas)
+        run, datasets = library["resolve"](given, shipped, schemas)
     except library["ConfigError"] as error:
         raise WorkflowError(str(error)) from None
+    conflicts = launcher_module("config_checks.py")["conflicts"]
+    for name, settings in datasets.items():
+        for conflict in conflicts(settings):
+            raise WorkflowError(f"Config: datasets.{name}: {conflict}")
+    return run, datasets
 
 
 RUN, DATASETS = resolve_config()

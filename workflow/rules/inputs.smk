@@ -16,6 +16,7 @@ rule validate_atlas:
     priority: 100
     conda:
         env("science")
+    threads: checking_threads
     resources:
         **needs(memory_gb=2),
     params:
@@ -39,6 +40,7 @@ rule validate_lineage:
     priority: 100
     conda:
         env("science")
+    threads: checking_threads
     resources:
         **needs(memory_gb=2),
     params:

@@ -1,11 +1,15 @@
+import copy
 import runpy
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
+from snakemake.utils import update_config
 
-from embryome.config import ConfigError, load_schemas, resolve
+from embryome.config import ConfigError, load_schemas, resolve, without_copied_config
+from embryome.config_checks import conflicts
+from embryome.yaml_names import misread_names
 
 PROJECT = Path(__file__).parents[3]
 SCHEMAS = load_schemas(
@@ -70,7 +74,8 @@ def test_numbers_may_have_exponents():
         ("sede: 1", "unknown key sede. Did you mean 'seed'"),
         (MINE % "simulate: {gens: 5}", "datasets.mine.simulate.gens. Did you mean 'genes'"),
         (MINE % "simulate: {missing: 2}", "datasets.mine.simulate.missing: .* maximum"),
-        (MINE % "sides: 1, symmetric: false", "needs `symmetric: true`"),
+        (MINE % "columns: {embryo: 7}", "embryo: 7 is not of type .* put it in quotes"),
+        ("datasets: {a: {kind: atlas, stages: {early: [no]}}}", "put it in quotes"),
         ("run: [simulated-atlass]", "Did you mean 'simulated-atlas'"),
         ("datasets: {simulated-atlas: {seed: 1}}", "add `extends: simulated-atlas`"),
         ("datasets: {mine: {extends: simulated}}", "no built-in dataset"),
@@ -100,3 +105,69 @@ def test_the_template_and_the_documented_example_are_valid():
     assert resolved((PROJECT / "config/template.yaml").read_text())[0] == ["my-atlas", "my-embryos"]
     example = (PROJECT / "config/README.md").read_text().split("```")[1].removeprefix("yaml")
     assert resolved(example)[1]["mine"]["training"]["epochs"] == 20
+
+
+@pytest.mark.parametrize(
+    ("parent", "settings", "message"),
+    [
+        ("ascidian", "sides: 1, symmetric: false", "needs `symmetric: true`"),
+        ("ascidian", "shuffles: {replicates: 19, alpha: 0.01}", "too low for any p"),
+        ("ascidian", "reads: cells", "needs `cells`"),
+        ("ascidian", "archive: {cell: {pattern: '('}}", "not a regular expression"),
+        ("atlas", "simulate: null", "needs `counts`"),
+        ("atlas", "model: {width: 50, heads: 3}", "multiple of `heads`"),
+        ("atlas", "search: {space: {heads: [5]}}", "`search.space.width`"),
+        ("atlas", "perturbation: {focus_stage: mid}", "no stage is 'mid'"),
+        ("atlas", "controls: {training_seeds: [0]}", "own seed"),
+        ("atlas", "enrichment: {min_size: 50, max_size: 20}", "no set would be tested"),
+    ],
+)
+def test_settings_that_do_not_fit_together_are_named(parent, settings, message):
+    datasets = resolved(f"datasets: {{mine: {{extends: simulated-{parent}, {settings}}}}}")[1]
+    assert message in next(conflicts(datasets.pop("mine")))
+    assert not [conflict for built_in in datasets.values() for conflict in conflicts(built_in)]
+
+
+@pytest.mark.parametrize(
+    ("stages", "reading"),
+    [
+        ("{early: [010]}", "010 as 8"),
+        ("{early: [10:30]}", "10:30 as 630"),
+        ("{early: [8_5]}", "8_5 as 85"),
+        ("{early: [no]}", "no as False"),
+        ("{on: [a]}", "on as True"),
+        ("{1.10: [a]}", "1.10 as 1.1"),
+        ("{early: [a], early: [b]}", "'early' is given twice"),
+        ("{early: ['010', '10:30', 'no', 8.50, 06, 24, 1e3, 2024-01-01], 2: [a]}", None),
+    ],
+)
+def test_a_name_that_yaml_would_change_is_pointed_out(stages, reading):
+    faults = misread_names(f"datasets:\n  mine:\n    stages: {stages}\n    round_counts: no")
+    assert [fault.startswith("line 3") and reading in fault for fault in faults] == [True] * bool(
+        reading
+    )
+
+
+def deployed(text, *, copied=SHIPPED):
+    """What runs when `--configfile` is merged into a copy of the shipped config."""
+    merged, own = copy.deepcopy(copied), yaml.safe_load(text)
+    update_config(merged, own)
+    return resolve(without_copied_config(merged, own, SHIPPED), SHIPPED, SCHEMAS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}",
+        MINE % "seed: 1",
+        "run: [simulated-atlas, simulated-ascidian]\n" + MINE % "seed: 1",
+        "datasets: {zebrahub: {extends: zebrahub, stages: {all: [10hpf]}}}",
+        "datasets: {ciona16: {kind: lineage, counts: a.csv, cells: b.csv}}",
+    ],
+)
+def test_a_deployed_copy_of_the_config_changes_nothing(text):
+    assert deployed(text) == deployed(text, copied={}) == resolved(text)
+
+
+def test_a_run_that_the_user_wrote_into_the_copy_is_kept():
+    assert deployed(MINE % "seed: 1", copied=SHIPPED | {"run": ["ciona16"]})[0] == ["ciona16"]

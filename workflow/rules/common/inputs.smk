@@ -6,28 +6,16 @@ READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_list
 
 
 def sort_stages():
-    """Tools that write YAML may sort its keys, which would put `late` before `middle`."""
-    in_order = runpy.run_path(str(package_file("inputs/times.py")))["stages_in_order"]
-    for settings in DATASETS.values():
-        if settings["kind"] == "atlas":
-            settings["stages"] = in_order(settings["stages"])
-
-
-def require_counts():
+    in_order = launcher_module("inputs/times.py")["stages_in_order"]
     for name, settings in DATASETS.items():
-        where, reads = f"Config: datasets.{name}", settings.get("reads")
-        if not has_source(name, "counts"):
-            or_reads = ", or `reads` and `transcriptome`" * (settings["kind"] == "lineage")
-            raise WorkflowError(f"{where} needs `counts`{or_reads}.")
-        needed = {"cells": "cells", "simulated": "simulate"}.get(reads)
-        if from_reads(name) and needed and settings[needed] is None:
-            raise WorkflowError(f"{where}: `reads: {reads}` needs `{needed}`.")
-        if from_reads(name) and not has_source(name, "transcriptome"):
-            raise WorkflowError(f"{where}: `reads` needs `transcriptome`, a FASTA file.")
+        if settings["kind"] == "atlas":
+            try:
+                settings["stages"] = in_order(settings["stages"])
+            except ValueError as error:
+                raise WorkflowError(f"Config: datasets.{name}: {error}") from None
 
 
 sort_stages()
-require_counts()
 
 
 def read_rows(path):
@@ -50,15 +38,21 @@ def validated(wildcards):
     return ancient(validation_mark(wildcards.dataset))
 
 
+def checking_threads(wildcards):
+    """After the first pass no job waits for the checks, so they take every core and run alone."""
+    is_repeat = not re.fullmatch(NEVER_VALIDATED, wildcards.dataset)
+    return os.cpu_count() if is_repeat and workflow.local_exec else 1
+
+
 def sheet_for_counts(wildcards):
     """The sheet, only where it shapes the counts: editing a label must not retrain the model."""
     sheet = source_path(wildcards.dataset, "cells")
     if not sheet or DATASETS[wildcards.dataset]["only_listed_cells"]:
         return sheet
-    is_hdf5 = source_path(wildcards.dataset, "counts").endswith((".h5ad", ".h5"))
+    is_hdf5 = real_path(source_path(wildcards.dataset, "counts")).endswith((".h5ad", ".h5"))
     if is_hdf5:
         return []
-    return sheet if sheet.startswith(f"results/{wildcards.dataset}/") else ancient(sheet)
+    return sheet if is_output(sheet) else ancient(sheet)
 
 
 def counts_to_validate(wildcards):

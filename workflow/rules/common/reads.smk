@@ -23,7 +23,9 @@ def sheet_of_reads(wildcards):
 def local_archive_files(wildcards):
     archive = DATASETS[wildcards.dataset]["archive"]
     return [
-        os.path.expanduser(archive[key].replace("{accession}", accession))
+        watched(
+            wildcards.dataset, os.path.expanduser(archive[key].replace("{accession}", accession))
+        )
         for key in ("sdrf", "idf")
         if archive[key] and not as_remote(archive[key])
         for accession in archive["accessions"]
@@ -43,7 +45,8 @@ def batch_receipts(dataset, batch, files):
 
 
 def local_reads(wildcards):
-    return [path for path in batch_files(wildcards.dataset)[wildcards.batch] if not as_remote(path)]
+    files = batch_files(wildcards.dataset)[wildcards.batch]
+    return watched(wildcards.dataset, [path for path in files if not as_remote(path)])
 
 
 def fetched_reads(wildcards):

@@ -40,8 +40,7 @@ def short_digest(value):
 
 def download_name(remote):
     name = remote.get("name") or Path(urlsplit(remote["url"]).path).name
-    name = re.sub(r"[^\w.-]", "_", name).lstrip(".") or "download"
-    return f"{short_digest([remote['url'], remote.get('checksum')])}/{name}"
+    return f"{short_digest([remote['url'], remote.get('checksum')])}/{plain_name(name)}"
 
 
 def fetched_path(dataset, given):
@@ -53,8 +52,8 @@ def fetched_path(dataset, given):
 def unpacked_path(dataset, given):
     path = fetched_path(dataset, given)
     if path.endswith(".zip"):
-        return f"results/{dataset}/unpacked/{short_digest(path)}/{Path(path).stem}"
-    return path
+        return f"results/{dataset}/unpacked/{short_digest(path)}/{plain_name(Path(path).stem)}"
+    return watched(dataset, path)
 
 
 def is_from_ontology(given):
@@ -109,7 +108,7 @@ def source_path(dataset, key):
 
 
 def has_source(dataset, key):
-    return bool(source_path(dataset, key))
+    return bool(DATASETS[dataset].get(key) or source_path(dataset, key))
 
 
 def source(key):
@@ -144,7 +143,8 @@ def ontology_file(key):
 
 def file_with_digest(wildcards):
     paths = [fetched_path(wildcards.dataset, given) for given in given_files(wildcards.dataset)]
-    return [path for path in set(paths) if short_digest(path) == wildcards.digest]
+    chosen = {path for path in paths if short_digest(path) == wildcards.digest}
+    return watched(wildcards.dataset, chosen)
 
 
 def cell_type_tables(wildcards):
@@ -173,7 +173,8 @@ def download_params():
 
 def local_sources(wildcards):
     given = [given for given in given_files(wildcards.dataset) if not as_remote(given)]
-    return sorted({fetched_path(wildcards.dataset, path) for path in given})
+    paths = sorted({fetched_path(wildcards.dataset, path) for path in given})
+    return watched(wildcards.dataset, paths)
 
 
 def download_receipts(wildcards):

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import runpy
 import shlex
 import sys
 from pathlib import PurePosixPath
@@ -23,7 +22,7 @@ def read_module(name):
         return None  # a package, or a name inside a module
 
 
-code_digest = runpy.run_path(str(package_file("digest.py")))["CodeDigests"](read_module).of
+code_digest = launcher_module("digest.py")["CodeDigests"](read_module).of
 
 
 def step(name, *keys, draws=None, fetches=False):
@@ -45,7 +44,7 @@ def step(name, *keys, draws=None, fetches=False):
 
     def named(files):
         return {
-            key: str(value) if isinstance(value, str) else [str(path) for path in value]
+            key: real_path(value) if isinstance(value, str) else list(map(real_path, value))
             for key, value in files.items()
         }
 
@@ -108,7 +107,7 @@ def figure_files(name, caption):
 
 def megabytes(paths):
     """A file that is not there yet raises, which makes Snakemake ask again later."""
-    files = [file for path in map(Path, paths) for file in (path, *path.rglob("*"))]
+    files = [file for path in map(Path, map(real_path, paths)) for file in (path, *path.rglob("*"))]
     return sum(file.stat().st_size for file in files) / 1e6
 
 
@@ -116,9 +115,11 @@ def needs(memory_gb=2, minutes=10, gpu=False, streams=False):
     """Resources that grow with a job's input, and double with each retry."""
 
     def scaled(base, per_input_mb):
-        return lambda wildcards, input, attempt: int(
-            (base + per_input_mb * megabytes(input)) * 2 ** (attempt - 1)
-        )
+        def amount(wildcards, input, attempt):
+            refuse_to_clear_named_files()  # resources are asked for before any output is cleared
+            return int((base + per_input_mb * megabytes(input)) * 2 ** (attempt - 1))
+
+        return amount
 
     memory = scaled(1000 * memory_gb, 0.2 if streams else 2)
     resources = dict(mem_mb=memory, runtime=scaled(minutes, minutes / 2000))

@@ -76,6 +76,9 @@ def check(given: Tree, schema: Tree, where: str = "") -> None:
     if error := jsonschema.exceptions.best_match(errors):
         key = where + ".".join(map(str, error.absolute_path))
         meaning = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
+        wants_text = error.validator == "type" and "string" in error.validator_value
+        if wants_text and not isinstance(error.instance, dict | list):
+            meaning = f"If it is a name, put it in quotes. {meaning}"
         raise ConfigError(f"Config: {key}: {error.message}. {meaning}".strip())
 
 
@@ -139,6 +142,27 @@ def own_settings(name: str, given: Tree, built_in: Tree, schemas: dict[str, Tree
     return merge(base, given, schemas[kind])
 
 
+def without_copied_config(merged: Tree, command_line: Tree, shipped: Tree) -> Tree:
+    """Snakedeploy copies the shipped config, and Snakemake merges `--configfile` into that copy.
+
+    The copy must neither choose what runs, nor leak into a dataset of the same name.
+    """
+    datasets, own = merged.get("datasets"), command_line.get("datasets", {})
+    if not (isinstance(datasets, dict) and isinstance(own, dict) and own.keys() <= datasets.keys()):
+        return merged
+    whole = {
+        name: given
+        for name, given in own.items()
+        if isinstance(given, dict) and given.keys() & {"kind", "extends"}
+    }
+    user = merged | {"datasets": datasets | whole}
+    if "run" not in command_line and user.get("run") in (None, shipped["run"]):
+        added = [name for name in datasets if datasets[name] != shipped["datasets"].get(name)]
+        if own or "run" not in user:
+            user["run"] = list(dict.fromkeys([*added, *own])) or shipped["run"]
+    return user
+
+
 def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[str], Tree]:
     """The datasets to build by default, and every dataset's full settings."""
     # Settings reach the steps as JSON, so keys are text from here on.
@@ -157,8 +181,6 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
         settings = with_defaults(merge(shared, own, schema), schema, own.get("preset", "paper"))
         settings["simulated"] |= settings["simulate"] is not None
         if settings["kind"] == "lineage":
-            if settings["sides"] == 1 and not settings["symmetric"]:
-                raise ConfigError(f"Config: datasets.{name}: `sides: 1` needs `symmetric: true`.")
             settings["copies"] = settings["sides"] if settings["symmetric"] else 1
         datasets[name] = settings
 
