@@ -1,8 +1,9 @@
 """Gene sets from the Gene Ontology (OBO) and a species' annotations (GAF)."""
 
-import functools
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from embryome.errors import InputError
@@ -13,52 +14,82 @@ from embryome.inputs import text
 class Term:
     name: str = ""
     namespace: str = ""
-    parents: list[str] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)  # by `is_a` or `part_of`
+    former_ids: list[str] = field(default_factory=list)
+
+
+def term_stanzas(path: Path) -> Iterator[dict[str, list[str]]]:
+    """The values of each tag, for each [Term]."""
+    kind, tags = "", defaultdict[str, list[str]](list)
+    for line in chain(map(str.strip, text.lines(path)), ["[End]"]):
+        if line.startswith("["):
+            if kind == "[Term]":
+                yield tags
+            kind, tags = line, defaultdict(list)
+        else:
+            tag, _, value = line.partition(":")
+            if value := value.partition(" ! ")[0].strip():
+                tags[tag].append(value)
 
 
 def read_ontology(path: Path) -> dict[str, Term]:
-    """The current terms by their id, each with its `is_a` parents."""
-    terms: dict[str, Term] = {}
-    stanza, identifier = "", ""
-    for line in map(str.strip, text.lines(path)):
-        tag, _, value = line.partition(": ")
-        if line.startswith("["):
-            stanza = line
-        elif stanza != "[Term]":
-            continue
-        elif tag == "id":
-            terms[identifier := value] = Term()
-        elif tag in ("name", "namespace"):
-            setattr(terms[identifier], tag, value)
-        elif tag == "is_a":
-            terms[identifier].parents.append(value.split()[0])
-        elif line == "is_obsolete: true":
-            del terms[identifier]
-            stanza = ""
+    """The current terms by their id.
+
+    GO groups annotations over `is_a` and `part_of`. A regulator is no part of what it regulates.
+    """
+    terms = {}
+    for tags in term_stanzas(path):
+        if len(tags["id"]) != 1:
+            raise InputError(f"{path} has a [Term] with {len(tags['id'])} ids. Fetch it again.")
+        if tags["is_obsolete"] != ["true"]:
+            parents = [value.split()[0] for value in tags["is_a"]]
+            for relation, *target in map(str.split, tags["relationship"]):
+                parents += target[:1] if relation == "part_of" else []
+            name, namespace = " ".join(tags["name"]), " ".join(tags["namespace"])
+            terms[tags["id"][0]] = Term(name, namespace, parents, tags["alt_id"])
     if not terms:
         raise InputError(f"{path} has no [Term]. `ontology` is an OBO file, such as go-basic.obo.")
     return terms
 
 
-def genes_of_terms(annotations: Path, terms: dict[str, Term]) -> dict[str, set[str]]:
-    """A gene belongs to the terms that it is annotated with, and to all their ancestors."""
+def with_ancestors(term: str, terms: dict[str, Term]) -> set[str]:
+    """Within the term's namespace, so that go.obo gives the same sets as go-basic.obo."""
+    found, waiting = set(), [term]
+    while waiting:
+        next_term = waiting.pop()
+        is_new = next_term in terms and next_term not in found
+        if is_new and terms[next_term].namespace == terms[term].namespace:
+            found.add(next_term)
+            waiting += terms[next_term].parents
+    return found
 
-    @functools.cache
-    def lineage(term: str) -> frozenset[str]:
-        if term not in terms:
-            return frozenset()
-        return frozenset([term]).union(*map(lineage, terms[term].parents))
 
-    genes = defaultdict(set)
-    for line in text.lines(annotations):
-        fields = line.split("\t")
-        if line.startswith("!") or len(fields) < 7:
+def read_annotations(path: Path) -> Iterator[tuple[str, str]]:
+    """Each gene's symbol, with a term that holds for it."""
+    for number, line in enumerate(text.lines(path), start=1):
+        fields = [value.strip().strip('"') for value in line.split("\t")]
+        if not any(fields) or fields[0].startswith("!"):
             continue
+        if len(fields) < 7:
+            raise InputError(
+                f"{path}, line {number:,} has too few columns ({len(fields)}). `annotations` is a "
+                "GAF file, with tabs between its columns and `!` before each comment."
+            )
         symbol, qualifiers, term, _, evidence = fields[2:7]
         # ND, "no data", is how a gene of unknown function is annotated.
-        if "NOT" not in qualifiers.split("|") and evidence != "ND":
-            for ancestor in lineage(term):
-                genes[ancestor].add(symbol)
+        if symbol and "NOT" not in qualifiers.upper().split("|") and evidence != "ND":
+            yield symbol, term
+
+
+def genes_of_terms(annotations: Path, terms: dict[str, Term]) -> dict[str, set[str]]:
+    """A gene belongs to the terms that it is annotated with, and to all their ancestors."""
+    current_ids = {former: key for key, term in terms.items() for former in term.former_ids}
+    annotated, genes = defaultdict(set), defaultdict[str, set[str]](set)
+    for symbol, term in read_annotations(annotations):
+        annotated[current_ids.get(term, term)].add(symbol)
+    for term, symbols in annotated.items():
+        for ancestor in with_ancestors(term, terms):
+            genes[ancestor] |= symbols
     if not genes:
         raise InputError(
             f"{annotations} annotates no gene with a term of the ontology. "
