@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,14 +16,25 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 
+def skip_unless_in_ci(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data and reference values, which the project does not ship."""
     folder = Path(os.environ.get("EMBRYOME_SHARED", PROJECT.parent / "shared")).resolve()
     if not (folder / "data").is_dir():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"no reference data in {folder}: set EMBRYOME_SHARED")
+        skip_unless_in_ci(f"no reference data in {folder}: set EMBRYOME_SHARED")
     return folder
+
+
+@pytest.fixture(scope="session")
+def installed_star():
+    """The path of STAR, which only the tests that align reads need."""
+    if not (program := shutil.which("STAR")):
+        skip_unless_in_ci("STAR is not installed (Debian's rna-star), so no reads are aligned")
+    return program
 
 
 @pytest.fixture(scope="session")

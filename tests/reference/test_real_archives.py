@@ -1,12 +1,11 @@
 """Real SDRFs, ENA reports and reads."""
 
-import os
-import shutil
+from itertools import islice
 
 import anndata as ad
 import pytest
 
-from embryome.inputs import ena, sdrf
+from embryome.inputs import ena, fasta, sdrf, star
 from embryome.inputs.download import BadAnswerError
 
 RUNS = ("SRR1039508", "SRR1039509")
@@ -33,10 +32,26 @@ def test_real_reports_give_their_files(shared):
         ena.read_report(shared / "data/archives/filereport_no_files.tsv", scheme="https")
 
 
-@pytest.mark.skipif(
-    not shutil.which("STAR") and os.environ.get("CI") != "true", reason="STAR is not installed"
-)
-def test_real_reads_give_the_reference_counts(shared, snakemake, tmp_path):
+@pytest.mark.parametrize("size", [349, 356, 400])
+def test_the_index_builds_at_sizes_where_star_overran_a_buffer(
+    shared, installed_star, tmp_path, size
+):
+    path = shared / "data/reads/transcripts.fa.gz"
+    transcripts = list(islice(fasta.transcripts(path, gene_field=2), size))
+    genes = star.build_index(transcripts, tmp_path, executable=installed_star, threads=1)
+    (reads := tmp_path / "last.fq").write_text(f"@r\n{transcripts[-1][1][:60]}\n+\n{'I' * 60}\n")
+    options = {"max_mate_gap": 1000, "max_places": 50, "threads": 1}
+    assert star.align([[reads]], tmp_path, executable=installed_star, **options).mapped == 1
+    assert set(genes) == {gene for gene, _ in transcripts}
+
+
+def test_gencodes_headers_name_their_genes(shared):
+    path = shared / "data/reads/transcripts.fa.gz"
+    by_default, by_field = (list(fasta.transcripts(path, gene_field=field)) for field in (None, 2))
+    assert by_default == by_field
+
+
+def test_real_reads_give_the_reference_counts(shared, installed_star, snakemake, tmp_path):
     reads = shared / "data/reads"
 
     def write_sheet(embryo):
@@ -51,7 +66,7 @@ def test_real_reads_give_the_reference_counts(shared, snakemake, tmp_path):
         "cells": "cells.csv",
         "transcriptome": str(reads / "transcripts.fa.gz"),
         "gene_field": 2,
-        "star": {"executable": shutil.which("STAR")},
+        "star": {"executable": installed_star},
     }
     config, target = {"datasets": {"airway": dataset}}, "results/airway/counts.h5ad"
     write_sheet("first")

@@ -92,7 +92,7 @@ properties:
         description: The species that most of that study's sequences must name.
         type: string
   gene_field:
-    description: The `|` field of the FASTA headers, from 1, that names the gene. Without it, each transcript is a gene.
+    description: The `|` field of the FASTA headers, from 1, that names the gene. Without it, the gene that a header of Ensembl, RefSeq, GENCODE or Trinity names, or else the transcript itself.
     type: [integer, "null"]
     minimum: 1
   star:

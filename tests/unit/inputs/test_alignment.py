@@ -1,6 +1,4 @@
 import gzip
-import os
-import shutil
 from dataclasses import asdict
 
 import numpy as np
@@ -20,9 +18,7 @@ OPTIONS = {"executable": None, "max_mate_gap": 1000, "max_places": 50, "threads"
 
 
 @pytest.fixture(scope="module")
-def index(tmp_path_factory):
-    if not shutil.which("STAR") and os.environ.get("CI") != "true":
-        pytest.skip("STAR is not installed")
+def index(tmp_path_factory, installed_star):
     folder = tmp_path_factory.mktemp("an index")
     (folder / "t.fa").write_text(TRANSCRIPTOME.fasta())
     transcripts = fasta.transcripts(folder / "t.fa", gene_field=2)
@@ -97,20 +93,72 @@ def test_a_run_with_no_mapped_read_counts_nothing(tmp_path, index, is_mapping):
     assert star.align(runs, index, **OPTIONS).counts == [(1, 0, 20)] * any(is_mapping)
 
 
-def test_a_damaged_or_mismatched_fastq_is_refused(tmp_path):
-    fastq = as_fastq(np.zeros((50, 40), dtype=int))
-    contents = {"whole.fq": fastq, "half.fq": fastq[: len(fastq) // 2], "cut.fq": fastq[:-5]}
-    contents |= {"cut.fq.gz": gzip.compress(fastq)[:-20], "packed.fq": gzip.compress(fastq)}
-    for name, content in contents.items():
-        (tmp_path / name).write_bytes(content)
-    for name, message in {
-        "half.fq": "has 50 reads, and its mate .* has 25",
-        "cut.fq": "cut short",
-        "cut.fq.gz": "cannot be read",
-        "packed.fq": "not FASTQ",
-    }.items():
-        with pytest.raises(InputError, match=message):
-            star.reads_of_run([tmp_path / "whole.fq", tmp_path / name])
+def test_untidy_fastq_files_give_the_counts_of_tidy_ones(tmp_path, index):
+    first = as_fastq(np.tile(TRANSCRIPTOME.codes[:50], (5, 1)))
+    second = as_fastq(np.tile(3 - TRANSCRIPTOME.codes[60:110][::-1], (5, 1)))
+    empty = b"@trimmed\n\n+\n\n"
+    forms = [
+        lambda half: half + half,
+        lambda half: half + half + b"\n\n",
+        lambda half: half + b"\n" + half,
+        lambda half: half + half.rstrip(),
+        lambda half: b"\xef\xbb\xbf" + (half + half).replace(b"\n", b"\r\n"),
+        lambda half: half + empty + half,
+        lambda half: half + half + empty.rstrip(),
+    ]
+    runs = [[tmp_path / f"{run}_{mate}.fq" for mate in (1, 2)] for run in range(len(forms))]
+    for form, paths in zip(forms, runs, strict=True):
+        for path, half in zip(paths, (first, second), strict=True):
+            path.write_bytes(form(half))
+    for n_mates in (1, 2):
+        aligned = star.align([mates[:n_mates] for mates in runs], index, **OPTIONS)
+        assert aligned.reads == [10, 10, 10, 10, 10, 11, 11]
+        assert sorted(aligned.counts) == [(run, 0, 10) for run in range(len(runs))]
+
+
+def test_a_read_counts_though_its_mate_was_trimmed_away(tmp_path, index):
+    mates = [tmp_path / "1.fq", tmp_path / "2.fq"]
+    mates[0].write_bytes(b"@trimmed\n\n+\n\n")
+    mates[1].write_bytes(as_fastq(TRANSCRIPTOME.codes[None, :50]))
+    assert star.align([mates], index, **OPTIONS).counts == [(0, 0, 1)]
+
+
+def test_ensembls_isoforms_count_for_their_gene(tmp_path, installed_star):
+    rng = np.random.default_rng(3)
+    common, *ends = ("".join(rng.choice(list("ACGT"), 300)) for _ in range(4))
+    sequences = [("G0", common + ends[0]), ("G0", common + ends[1]), ("G1", ends[2])]
+    (tmp_path / "t.fa").write_text(
+        "".join(f">T{n} cdna gene:{gene}\n{bases}\n" for n, (gene, bases) in enumerate(sequences))
+    )
+    reads = [common[:60]] * 10 + [ends[2][:60]] * 5
+    (tmp_path / "a.fq").write_text("".join(f"@r\n{read}\n+\n{'I' * 60}\n" for read in reads))
+    transcripts = fasta.transcripts(tmp_path / "t.fa", gene_field=None)
+    genes = star.build_index(transcripts, tmp_path / "index", executable=None, threads=1)
+    counts = star.align([[tmp_path / "a.fq"]], tmp_path / "index", **OPTIONS).counts
+    assert {genes[gene]: count for _, gene, count in counts} == {"G0": 10, "G1": 5}
+
+
+FASTQ = as_fastq(np.zeros((50, 40), dtype=int))
+FAULTY_FASTQ = {
+    "half.fq": (FASTQ[: len(FASTQ) // 2], "has 50 reads, and its mate .* has 25"),
+    "cut.fq": (FASTQ[:-5], "line 197: .*cut short"),
+    "cut.fq.gz": (gzip.compress(FASTQ)[:-20], "cannot be read"),
+    "packed.fq": (gzip.compress(FASTQ), "gzipped"),
+    "fasta.fq": (b">r\nACGT\n" * 100, "line 1: '>r' is not FASTQ"),
+    "uneven.fq": (FASTQ + b"@r\nACGT\n+\nIII\n" + FASTQ, "line 201: .*one quality for each"),
+    "wrapped.fq": (b"@r\nAC\nGT\n+\nII\nII\n" * 50, r"line 1: .*`\+` line"),
+    "long.fq": (as_fastq(np.zeros((50, 610), dtype=int)), "650 bases, and STAR takes 649"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTY_FASTQ)
+def test_a_faulty_fastq_is_refused_by_name(tmp_path, name):
+    content, message = FAULTY_FASTQ[name]
+    (tmp_path / "whole.fq").write_bytes(FASTQ)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message) as refusal:
+        star.align([[tmp_path / "whole.fq", tmp_path / name]], tmp_path, **OPTIONS)
+    assert name in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Transcripts in the FASTA format."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,18 @@ from embryome.inputs.messages import some
 
 # The longest known transcripts, titin's, have a tenth of this.
 LONGEST_TRANSCRIPT = 1_000_000
+GENE_IN_HEADER = [
+    re.compile(pattern)
+    for pattern in (
+        r"^ENS[A-Z]*T\d[^|\s]*\|(ENS[A-Z]*G\d[^|\s]*)",  # GENCODE
+        r"\sgene[:=](\S+)",  # Ensembl, and WormBase and gffread
+        r"\s\[gene=([^\]]+)\]",  # NCBI's rna_from_genomic.fna
+        r"\s\[locus_tag=([^\]]+)\]",  # the same, for a gene without a symbol
+        # RefSeq's rna.fna. The symbol is in the last brackets, and may hold a pair: (Su(H)).
+        r"^\S*[NX][MR]_\d.* \(((?:[^()]|\([^()]*\))+)\), [^()]*$",
+        r"^(TRINITY_\S+_g\d+)_i\d+(?!\S)",
+    )
+]
 
 
 def records(path: Path) -> Iterator[tuple[str, str]]:
@@ -32,23 +45,49 @@ def records(path: Path) -> Iterator[tuple[str, str]]:
     yield header, "".join(parts)
 
 
+def gene_in_header(header: str) -> str | None:
+    """The gene, if the header is in a form that is known to name one.
+
+    >>> gene_in_header("XM_1.1 PREDICTED: Ciona intestinalis brachyury (bra), mRNA")
+    'bra'
+    """
+    matches = (pattern.search(header) for pattern in GENE_IN_HEADER)
+    return next((match[1] for match in matches if match), None)
+
+
+def gene_in_field(header: str, gene_field: int, path: Path) -> str:
+    fields = header.split("|")[gene_field - 1 :]
+    if not fields or not fields[0].strip():
+        raise InputError(
+            f"{path}: the header {header!r} names no gene with `gene_field: {gene_field}`. "
+            "That counts the fields between `|`, from 1. For a file of Ensembl's or RefSeq's, "
+            "set `gene_field: null`."
+        )
+    return fields[0].split()[0]
+
+
 def transcripts(path: Path, *, gene_field: int | None) -> Iterator[tuple[str, str]]:
-    """Each transcript's gene and sequence. Without a field, each transcript is a gene."""
+    """Each transcript's gene and sequence. A transcript whose gene is unknown is its own gene."""
+    lone_names = set()
     for header, sequence in records(path):
-        name = (header.split() or [""])[0]
-        fields = [name] if gene_field is None else header.split("|")[gene_field - 1 :]
-        if not fields or not fields[0].strip():
-            raise InputError(
-                f"{path}: the header {header!r} names no gene with `gene_field: {gene_field}`. "
-                "That counts the fields between `|`, from 1."
-            )
+        if not header:
+            raise InputError(f"{path} has a `>` line without a name. Name every transcript.")
+        name = header.split()[0]
+        gene = gene_in_field(header, gene_field, path) if gene_field else gene_in_header(header)
+        if gene is None:
+            if name in lone_names:
+                raise InputError(
+                    f"{path}: several headers start with {name!r}. Give each transcript a first "
+                    "word of its own or, if that word is the gene, set `gene_field: 1`."
+                )
+            lone_names.add(gene := name)
         if len(sequence) > LONGEST_TRANSCRIPT:
             raise InputError(
                 f"{path}: {name} has {len(sequence):,} bases, so this is a genome. "
                 "Set `transcriptome` to a FASTA file of transcripts."
             )
         if sequence:
-            yield fields[0].split()[0], sequence
+            yield gene, sequence
 
 
 def require_organism(path: Path, organism: str, *, origin: str) -> None:

@@ -14,38 +14,60 @@ from embryome.inputs.sheets import folded
 
 RUN_COLUMN = "Comment[ENA_RUN]"
 STUDY_COLUMN = "Accession"  # ours, so that names can be made unique across studies
+QUOTED_FIELD = re.compile(r'(?<![^\t\n]) *"((?:[^"\t]|"")*)" *(?![^\t\n])')
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """Submitters paste prose into these files, and a user cannot mend the archive's copy.
+
+    So a byte that is not UTF-8 is spelled out, and only quotes around a whole field are special.
+    """
+    content = path.read_text(encoding="utf-8-sig", errors="backslashreplace")
+    content = QUOTED_FIELD.sub(lambda part: part[1].replace('""', '"').replace("\n", " "), content)
+    lines = (line for line in content.split("\n") if line.strip() and not text.is_comment(line))
+    return [[field.strip() for field in line.split("\t")] for line in lines]
 
 
 def read_sdrf(path: Path, *, accession: str) -> pd.DataFrame:
     """One row per run. Of the columns that share a name, each row keeps the first filled one."""
-    rows = [[field.strip() for field in fields] for _, fields in text.rows(path, "\t")]
-    header = [re.sub(r"\s+\[", "[", name) for name in (rows[0] if rows else [])]
+    rows = read_rows(path)
+    first = next((row for row in rows if folded(RUN_COLUMN) in map(folded, row)), [])
+    below = [row for row in rows[rows.index(first) :] if row != first] if first else []
+    if not below:
+        raise InputError(
+            f"The SDRF of {accession} has no samples with a column {RUN_COLUMN}, so it names no "
+            "reads. An SDRF is UTF-8 text with tabs between its columns, and this one starts with "
+            f"{some(field[:60] for row in rows[:1] for field in row)}."
+        )
+    header = [
+        RUN_COLUMN if folded(name) == folded(RUN_COLUMN) else re.sub(r"\s+\[", "[", name)
+        for name in first
+    ]
     records = []
-    for fields in rows[1:]:
+    for fields in below:
+        if any(fields[len(header) :]):
+            raise InputError(
+                f"The SDRF of {accession} has {len(fields)} fields under {len(header)} column "
+                f"names in the row of {fields[0]!r}. Correct a copy, and set `archive.sdrf` to it."
+            )
         record = {STUDY_COLUMN: accession} | dict.fromkeys(header, "")
         for name, value in zip(header, fields, strict=False):
             record[name] = record[name] or value
         records.append(record)
     samples = pd.DataFrame(records, dtype=str)
-    runs = [name for name in samples if folded(name) == folded(RUN_COLUMN)]
-    if not runs:
-        raise InputError(
-            f"The SDRF of {accession} has no samples with a column {RUN_COLUMN}, so it names no "
-            f"reads. Its first line has {some(header)}."
-        )
-    samples = samples.rename(columns={runs[0]: RUN_COLUMN})
-    is_second_mate = samples[RUN_COLUMN].duplicated() & (samples[RUN_COLUMN] != "")
+    # A run that two samples share keeps both rows, and is refused unless they are skipped.
+    keys = [name for name in samples if folded(name) in map(folded, ["Source Name", RUN_COLUMN])]
+    is_second_mate = samples.duplicated(keys) & (samples[RUN_COLUMN] != "")
     return samples[~is_second_mate].reset_index(drop=True)
 
 
 def ena_studies(idf: Path) -> list[str]:
     """The study's accessions at ENA, which `Comment[SecondaryAccession]` lists among others."""
     return [
-        field.strip()
-        for _, fields in text.rows(idf, "\t")
-        if folded(fields[0]) == folded("Comment[SecondaryAccession]")
-        for field in fields[1:]
-        if re.fullmatch(r"([EDS]RP|PRJ[A-Z]{2})\d+", field.strip())
+        study
+        for name, *values in read_rows(idf)
+        if folded(name) == folded("Comment[SecondaryAccession]")
+        for study in re.findall(r"\b(?:[EDS]RP|PRJ[A-Z]{2})\d+\b", " ".join(values))
     ]
 
 

@@ -3,21 +3,31 @@
 STAR passes file names to a shell, so it works in a scratch folder on links with plain names.
 """
 
-import gzip
 import math
 import re
 import shutil
 import subprocess
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from embryome.errors import InputError
+from embryome.inputs.fastq import reads_of_run
 
 TYPICAL_READ_LENGTH = 100
+# STAR writes past a buffer if it is given a GTF but no junction. No read can map to this one.
+DECOY_CONTIG = f">decoy\n{'N' * 300}\n"
+DECOY_JUNCTION = "decoy\t101\t200\t+\n"
+# STAR stops at a blank line. So those between reads are dropped, and a read that was trimmed to
+# nothing becomes one N, which keeps it in step with its mate.
+FEED_SCRIPT = r"""gzip -cdf "$1" | LC_ALL=C awk '
+    { sub(/\r$/, "") }
+    line == 0 && !NF { next }
+    { print (line == 0 ? "@read" : NF ? $1 : "N"); line = (line + 1) % 4 }
+    END { if (line == 3) print "N" }'
+"""
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,8 @@ def build_index(
                 fasta.write(f">t{number}\n{sequence.upper().replace('U', 'T')}\n")
                 gtf.write(f"t{number}\t.\texon\t1\t{len(sequence)}\t.\t+\t.\t{ids}\n")
                 lengths.append(len(sequence))
+            fasta.write(DECOY_CONTIG)
+        (folder / "junctions.tsv").write_text(DECOY_JUNCTION)
         if not lengths:
             raise InputError("The transcriptome has headers, but no sequences.")
         (folder / "index").symlink_to(index.resolve())
@@ -67,37 +79,12 @@ def build_index(
             "genomeDir": "index",
             "genomeFastaFiles": "t.fa",
             "sjdbGTFfile": "t.gtf",
+            "sjdbFileChrStartEnd": "junctions.tsv",
             "genomeSAindexNbases": max(1, min(14, int(math.log2(sum(lengths)) / 2 - 1))),
             "genomeChrBinNbits": min(18, int(math.log2(mean_length))),
         }
         call_star(executable, options, folder=folder)
     return list(genes)
-
-
-def count_reads(path: Path) -> int:
-    """Also finds a file that was cut short, which STAR would take for a shallow cell."""
-    lines = 0
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            if file.read(1) not in (b"@", b""):
-                raise InputError(f"{path} is not FASTQ. If it is gzipped, end its name with .gz.")
-            while piece := file.read(2**22):
-                lines += piece.count(b"\n")
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {error}. Copy or fetch it again.") from None
-    if lines % 4:
-        raise InputError(f"{path} has {lines:,} whole lines, not four per read. Is it cut short?")
-    return lines // 4
-
-
-def reads_of_run(mates: Sequence[Path]) -> int:
-    sizes = [count_reads(path) for path in mates]
-    if sizes[0] != sizes[-1]:
-        raise InputError(
-            f"{mates[0]} has {sizes[0]:,} reads, and its mate {mates[-1]} has {sizes[-1]:,}. "
-            "Check that the sheet pairs the right files."
-        )
-    return sizes[0]
 
 
 def read_solo_counts(folder: Path) -> Iterator[tuple[int, int, int]]:
@@ -120,7 +107,7 @@ def align(
     threads: int,
 ) -> Alignment:
     """Counts the reads of runs that are all single-ended, or all paired."""
-    with ThreadPoolExecutor(threads) as pool:
+    with ProcessPoolExecutor(threads) as pool:
         reads = list(pool.map(reads_of_run, runs))
     if not any(reads):
         return Alignment(reads, 0, [])
@@ -135,11 +122,12 @@ def align(
             if reads[number]:
                 manifest.append("\t".join([*[*links, "-"][:2], str(number)]) + "\n")
         (folder / "manifest.tsv").write_text("".join(manifest))
+        (folder / "feed.sh").write_text(FEED_SCRIPT)
         options = {
             "runThreadN": threads,
             "genomeDir": "index",
             "readFilesManifest": "manifest.tsv",
-            "readFilesCommand": "gzip -cdf",
+            "readFilesCommand": "sh feed.sh",
             "soloType": "SmartSeq",
             "soloUMIdedup": "NoDedup",
             "soloStrand": "Unstranded",  # the default would silently drop half of the reads
