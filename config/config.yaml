@@ -92,6 +92,7 @@ datasets:
       # How these studies name their samples is unknown. If the defaults of `cell`, `embryo` and
       # `stage` do not fit, the run stops early and shows the columns to choose from.
     # As the paper prints it. It looks a digit short, so the organism is checked.
+    # If it fails, docs/papers.md shows how to use RefSeq's GCF_965637545.1.
     transcriptome: {study: PRJEB3758, organism: Phallusia mammillata}
     gene_field: 2
     geometry: ascidian

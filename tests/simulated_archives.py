@@ -40,6 +40,12 @@ def zipped_h5ad(obs, var, counts):
     return content.getvalue()
 
 
+def publish_article(server, address, files):
+    server.serve(f"{address}/files?page_size=1000", json.dumps(files).encode())
+    server.serve(f"{address}/files", json.dumps(files[:10]).encode())
+    return server.serve(address, json.dumps({"files": files[:10]}).encode())
+
+
 def publish_atlas(server, simulated):
     settings, data = BUILT_IN["zebrahub"], ad.read_h5ad(simulated / "atlas.h5ad")
     counts, obs = data.X.toarray(), data.obs.astype(str)
@@ -60,7 +66,7 @@ def publish_atlas(server, simulated):
         {"id": int(Path(url).name), "size": len(body), "computed_md5": md5(body)}
         for url, body in bodies.items()
     ]
-    server.serve(settings["counts"]["listing"], json.dumps({"files": files[:10]}).encode())
+    publish_article(server, settings["counts"]["listing"], files)
 
 
 def publish_gene_sets(server, simulated):

@@ -1,8 +1,5 @@
 """config/paper.yaml from download to figures, against a server that stands in for the archives."""
 
-import os
-import shutil
-
 import anndata as ad
 import numpy as np
 import pytest
@@ -12,9 +9,7 @@ import simulated_archives as archives
 from embryome.tables import read_table
 from loopback import serving
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("STAR") and os.environ.get("CI") != "true", reason="STAR is not installed"
-)
+pytestmark = pytest.mark.usefixtures("installed_star")
 SIMULATIONS = {
     "atlas": {"extends": "simulated-atlas", "simulate": {"cells": 1500, "genes": 300}},
     "embryos": {
@@ -80,7 +75,7 @@ def test_the_papers_config_leads_from_the_archives_to_every_figure(snakemake, tm
     for column in ("domain", "cell_type"):
         assert cells[column].tolist() == given.obs[column].tolist()
     sources = read_table(zebrahub / "tables/sources.tsv")
-    assert (len(sources), sources["verified"].sum()) == (15, 10)
+    assert (len(sources), sources["verified"].sum()) == (15, 11)
     assert "The paper keeps 111,249 cells" in said
     assert said.count(" names ") >= 3
 

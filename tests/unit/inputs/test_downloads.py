@@ -1,8 +1,9 @@
 import functools
 import gzip
-import hashlib
 import io
 import random
+import struct
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,16 @@ import pytest
 from embryome.errors import InputError
 from embryome.inputs import ena
 from embryome.inputs.download import Downloader, Remote
+from embryome.inputs.zipped import unpack
+from embryome.steps.inputs import download
+from embryome.steps.job import Files, Job
+from embryome.tables import read_table
 from loopback import WEB_PAGE, serving
+from simulated_archives import md5, publish_article
 
 ADDRESS = "https://archive.test/data.bin"
 BODY = random.Random(0).randbytes(600_000)
-MD5 = f"md5:{hashlib.md5(BODY).hexdigest()}"
+MD5 = f"md5:{md5(BODY)}"
 REPORT_HEADER = b"run_accession\tfastq_ftp\tfastq_md5\tfastq_bytes\n"
 FAULTS = {
     "HTTP 202": 202,
@@ -111,3 +117,56 @@ def test_an_empty_report_is_never_kept(server, downloader, tmp_path, empty):
         downloader.fetch(remote, check=check)
     assert not list(tmp_path.rglob("report.txt"))
     assert Path(downloader.fetch(remote, check=check).path).read_bytes() == report
+
+
+def zip_with(offset=0, value=0x4B50):
+    """A zip of BODY, with two bytes of its central directory's entry replaced."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("data.bin", BODY)
+    packed = bytearray(content.getvalue())
+    struct.pack_into("<H", packed, packed.rindex(b"PK\x01\x02") + offset, value)
+    return bytes(packed)
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "cause"),
+    [(10, 9, "method is not supported"), (8, 1, "needs a password"), (6, 99, "version")],
+    ids=["Deflate64", "encrypted", "newer version"],
+)
+def test_a_zip_that_python_cannot_open_is_fetched_once_and_explained(
+    server, downloader, tmp_path, offset, value, cause
+):
+    remote = Remote(server.serve(ADDRESS, zip_with(offset, value)), "data.zip")
+    for _ in range(2):
+        kept = Path(downloader.fetch(remote).path)
+        with pytest.raises(InputError, match=f"{kept}: .*{cause}.*`unzip`"):
+            unpack(kept, tmp_path / "data.bin")
+    assert len(server.requests) == 1
+
+
+def test_a_damaged_zip_is_fetched_again_only_while_its_bytes_change(server, downloader, tmp_path):
+    downloader, misplaced = replace(downloader, attempts=7), zip_with(42, 5)
+    url = server.serve(ADDRESS, zip_with(), misplaced, zip_with(16, 0))
+    unpack(Path(downloader.fetch(Remote(url, "good.zip")).path), tmp_path / "data.bin")
+    assert (tmp_path / "data.bin").read_bytes() == BODY
+
+    server.requests.clear()
+    with pytest.raises(InputError, match=r"same bytes twice.*unverified.bad.zip.*`unzip`"):
+        downloader.fetch(Remote(server.serve(ADDRESS, misplaced), "bad.zip"))
+    assert len(server.requests) == 2
+    assert next(tmp_path.rglob("unverified.bad.zip")).read_bytes() == misplaced
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/files", "/files?page_size=1000"])
+def test_figshares_eleventh_file_is_verified(server, tmp_path, ending):
+    files = [{"id": number, "size": len(BODY), "computed_md5": md5(BODY)} for number in range(11)]
+    article = publish_article(server, "https://figshare.test/v2/articles/7", files)
+    url = server.serve("https://figshare.test/files/10", BODY, BODY[::-1])
+    settings = {
+        "remote": {"url": url, "listing": article + ending},
+        "download": {"folder": str(tmp_path), "attempts": 2, "wait_s": 0, "timeout_s": 20},
+    }
+    outputs = Files({name: str(tmp_path / name) for name in ("file", "receipts")})
+    download.run(Job("", Files({}), outputs, {"name": "data.bin"}, settings))
+    assert outputs["file"].read_bytes() == BODY
+    assert read_table(outputs["receipts"])["checksum"].iloc[-1] == MD5

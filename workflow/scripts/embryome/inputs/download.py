@@ -6,7 +6,6 @@ import hashlib
 import json
 import re
 import zipfile
-import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ import urllib3
 from tqdm import tqdm
 
 from embryome.errors import InputError
+from embryome.inputs import zipped
 
 # A busy host may answer with any of these, and then recover.
 PASSING_STATUSES = frozenset({202, 204, 403, 408, 425, 429, 500, 502, 503, 504})
@@ -33,6 +33,10 @@ class BadAnswerError(Exception):
     def __init__(self, reason: str, *, retry_after: float = 0) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
+
+
+class DamagedError(BadAnswerError):
+    """A compressed file that does not open, which may be the fault of the transfer."""
 
 
 PASSING_ERRORS = (BadAnswerError, requests.RequestException, urllib3.exceptions.HTTPError)
@@ -80,8 +84,10 @@ def check_compression(path: Path) -> None:
             with zipfile.ZipFile(path) as archive:
                 if member := archive.testzip():
                     raise zipfile.BadZipFile(member)
-    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error) as error:
-        raise BadAnswerError(f"a damaged {path.suffix} file ({error})") from None
+    except zipped.UNSUPPORTED:
+        return  # No other attempt can help. The file is kept, and unpacking it says what to do.
+    except zipped.DAMAGE as error:
+        raise DamagedError(f"a damaged {path.suffix} file ({error})") from None
 
 
 def verified_checksum(path: Path, remote: Remote) -> str:
@@ -136,6 +142,8 @@ class Downloader:
     def keep_trying(
         self, remote: Remote, partial: Path, check: Callable[[Path], object] | None
     ) -> str:
+        damaged_copies: set[str] = set()
+
         def attempt() -> str:
             if not (partial.exists() and 0 < remote.size == partial.stat().st_size):
                 self.transfer(remote, partial)
@@ -143,6 +151,17 @@ class Downloader:
                 checksum = verified_checksum(partial, remote)
                 if check:
                     check(partial)
+            except DamagedError as error:
+                if (copy := checksum_of(partial)) in damaged_copies:
+                    kept = partial.replace(partial.parents[1] / f"unverified.{remote.name}")
+                    raise InputError(
+                        f"{remote.url} gave the same bytes twice, and Python takes them for "
+                        f"{error}. They are in {kept}. If `unzip` or `7z x` can unpack that, put "
+                        "the unpacked file's path in the config. If not, check the address."
+                    ) from None
+                damaged_copies.add(copy)
+                partial.unlink()
+                raise
             except (BadAnswerError, InputError):
                 partial.unlink()
                 raise

@@ -1,5 +1,6 @@
 """A zip archive that holds one file."""
 
+import lzma
 import shutil
 import zipfile
 import zlib
@@ -7,6 +8,10 @@ from pathlib import Path
 
 from embryome.errors import InputError
 from embryome.inputs.messages import some
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, UnicodeDecodeError)
+# What zipfile raises for a password, and for a method such as Windows's Deflate64.
+UNSUPPORTED = RuntimeError
 
 
 def unpack(path: Path, target: Path) -> None:
@@ -25,8 +30,9 @@ def unpack(path: Path, target: Path) -> None:
                 )
             with archive.open(names[0]) as member, target.open("wb") as file:
                 shutil.copyfileobj(member, file, 2**24)
-    except (zipfile.BadZipFile, NotImplementedError, zlib.error, EOFError) as error:
+    except (UNSUPPORTED, *DAMAGE) as error:
+        cause = "it needs a password" if "password" in str(error) else error
         raise InputError(
-            f"{path} cannot be unpacked: {error}. Unpack it with `unzip`, or fetch it again, "
-            "and put the file's path in the config."
+            f"Python cannot unpack {path.resolve()}: {cause}. Unpack it with `unzip` or `7z x`, "
+            "and put the unpacked file's path in the config. If they fail too, fetch it again."
         ) from None

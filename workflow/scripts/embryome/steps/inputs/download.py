@@ -9,7 +9,7 @@ import pandas as pd
 
 from embryome.errors import InputError
 from embryome.inputs.download import BadAnswerError, Downloader, Receipt, Remote, is_url
-from embryome.inputs.figshare import read_listing, with_listed_checksum
+from embryome.inputs.figshare import complete_listing, read_listing, with_listed_checksum
 from embryome.steps.job import Job
 from embryome.tables import write_table
 
@@ -44,7 +44,8 @@ def run(job: Job) -> None:
     given, fetcher = job.settings["remote"], Fetcher(job)
     remote = Remote(given["url"], job.wildcards["name"], given.get("checksum") or "")
     if given.get("listing") and not remote.checksum:
-        listing = fetcher.get(Remote(given["listing"], "article.json"), read_listing)
+        address = complete_listing(given["listing"])
+        listing = fetcher.get(Remote(address, "files.json"), read_listing)
         remote = with_listed_checksum(remote, read_listing(listing))
         if not remote.checksum:
             job.tell(f"{given['listing']} gives no checksum for {remote.url}.")
