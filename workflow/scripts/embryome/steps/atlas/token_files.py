@@ -1,7 +1,9 @@
 """Reads `tokens/`, and the vocabulary that both it and `model/` hold."""
 
+import csv
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,34 +11,81 @@ import pyarrow as pa
 from embryome.arrays import Bools, Ints
 from embryome.atlas.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
 from embryome.errors import InputError
-from embryome.steps.atlas.plain_tables import read_columns, write_rows
+from embryome.steps.atlas.plain_tables import write_rows
 
 FORMAT_VERSION = 1
 VOCABULARY, FORMAT = "vocabulary.tsv", "embryome.json"
+COLUMNS = ("token", "gene", "median")
 
 
 def write_encoding(folder: Path, vocabulary: Vocabulary, *, max_tokens: int) -> None:
     """All that it takes to turn new cells into the same tokens."""
     tokens = range(FIRST_GENE, vocabulary.size)
     rows = zip(tokens, vocabulary.genes, vocabulary.medians.tolist(), strict=True)
-    write_rows(folder / VOCABULARY, ["token", "gene", "median"], rows)
+    write_rows(folder / VOCABULARY, COLUMNS, rows)
     description = {"format_version": FORMAT_VERSION, "max_tokens": max_tokens}
     (folder / FORMAT).write_text(json.dumps(description, indent=2) + "\n")
 
 
+def damaged(path: Path, fault: str) -> InputError:
+    return InputError(
+        f"{path} is damaged or was changed: {fault}. Copy the whole folder again as embryome "
+        "wrote it, or train the model again."
+    )
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise damaged(path, f"it cannot be read as a JSON object ({error})") from None
+
+
 def read_max_tokens(folder: Path) -> int:
-    description = json.loads((folder / FORMAT).read_text())
+    description = read_json(folder / FORMAT)
     if (version := description.get("format_version")) != FORMAT_VERSION:
         raise InputError(
             f"{folder / FORMAT}: format_version is {version}, but this embryome reads version "
             f"{FORMAT_VERSION}. Use the release that wrote it, or train the model again."
         )
-    return description["max_tokens"]
+    if not isinstance(max_tokens := description.get("max_tokens"), int):
+        raise damaged(folder / FORMAT, "`max_tokens` is not a whole number")
+    return max_tokens
+
+
+def vocabulary_rows(path: Path) -> list[dict[str, str]]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            reader = csv.DictReader(file, delimiter="\t", restval="")
+            header, rows = reader.fieldnames or [], list(reader)
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise damaged(path, f"it cannot be read as a table in UTF-8 ({error})") from None
+    if missing := [name for name in COLUMNS if name not in header]:
+        raise damaged(path, f"it has no tab-separated column `{missing[0]}`")
+    return rows
 
 
 def read_vocabulary(folder: Path) -> Vocabulary:
-    columns = read_columns(folder / VOCABULARY)
-    return Vocabulary(columns["gene"].tolist(), columns["median"].astype(np.float64))
+    """The `token` column says which weights are a gene's, so the rows may be in any order."""
+    path = folder / VOCABULARY
+    genes, medians = {}, {}
+    for row in vocabulary_rows(path):
+        try:
+            token, median = int(row["token"]), float(row["median"])
+        except ValueError:
+            shown = ", ".join(repr(row[name]) for name in COLUMNS)
+            raise damaged(path, f"the row {shown} is not a token, a gene and a median") from None
+        if token in genes:
+            raise damaged(path, f"token {token} has more than one row")
+        if not row["gene"]:
+            raise damaged(path, f"token {token} has no gene")
+        if not 0 < median <= 1:
+            raise damaged(path, f"the median of {row['gene']}, {median}, is not a share above 0")
+        genes[token], medians[token] = row["gene"], median
+    tokens = range(FIRST_GENE, FIRST_GENE + len(genes))
+    if missing := [token for token in tokens if token not in genes]:
+        raise damaged(path, f"token {missing[0]} has no row")
+    return Vocabulary([genes[token] for token in tokens], np.array([*map(medians.get, tokens)]))
 
 
 def as_arrow(ids: Ints, kept: Bools) -> pa.RecordBatch:

@@ -12,20 +12,11 @@ from scipy.sparse import csr_matrix
 from embryome.arrays import Bools
 from embryome.atlas.ranking import nonzero_medians, rank_tokens
 from embryome.atlas.tokens import FIRST_GENE, PAD, Vocabulary
-from embryome.errors import InputError
 from embryome.steps.atlas.count_blocks import blocks_with_kept
-from embryome.steps.atlas.token_files import (
-    FORMAT,
-    VOCABULARY,
-    as_arrow,
-    read_max_tokens,
-    read_vocabulary,
-    write_encoding,
-)
+from embryome.steps.atlas.pretrained import pretrained_vocabulary
+from embryome.steps.atlas.token_files import as_arrow, read_max_tokens, write_encoding
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
-
-MODEL_FILES = ("config.json", "model.safetensors", VOCABULARY, FORMAT)
 
 
 def own_vocabulary(counts: Path, kept: Bools, genes: pd.DataFrame) -> Vocabulary:
@@ -37,27 +28,12 @@ def own_vocabulary(counts: Path, kept: Bools, genes: pd.DataFrame) -> Vocabulary
     return Vocabulary(genes["gene"][has_token].tolist(), medians[has_token])
 
 
-def trained_vocabulary(model: Path, genes: pd.DataFrame) -> tuple[Vocabulary, int]:
-    if missing := [name for name in MODEL_FILES if not (model / name).is_file()]:
-        raise InputError(
-            f"pretrained: {model} has no {', '.join(missing)}. Name the `model` folder of a "
-            "dataset that embryome has trained on."
-        )
-    max_tokens, vocabulary = read_max_tokens(model), read_vocabulary(model)
-    if not vocabulary.tokens_of(genes["gene"]).any():
-        raise InputError(
-            f"pretrained: no gene in the counts ({', '.join(genes['gene'][:3])}, ...) is in "
-            f"{model / VOCABULARY} ({', '.join(vocabulary.genes[:3])}, ...). Name the genes as "
-            "the model's training data did."
-        )
-    return vocabulary, max_tokens
-
-
 def run(job: Job) -> None:
     counts, genes = job.input["counts"], read_table(job.input["genes"])
     kept = read_table(job.input["cells"])["kept"].to_numpy(dtype=bool)
     if model := job.input.get("pretrained"):
-        vocabulary, max_tokens = trained_vocabulary(model, genes)
+        vocabulary = pretrained_vocabulary(model, genes["gene"].tolist())
+        max_tokens = read_max_tokens(model)
     else:
         vocabulary = own_vocabulary(counts, kept, genes)
         max_tokens = job.settings["tokens"]["max_tokens"]
