@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base=3.11.2
   - numba=0.68.0
   - numpy=2.5.4
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - pyarrow=25.0.0
   - python-igraph=1.0.0
@@ -20,9 +21,11 @@ dependencies:
   - tenacity=9.2.1
   - tqdm=4.70.1
   - urllib3=2.8.0
+  - zarr>=3.1.6,<4
   - pip
   - pip:
       - datasets==5.2.0
       - filelock==4.7.0
       - gseapy==1.3.1
+      - loompy==3.0.8
       - powerlaw==2.0.0

@@ -117,7 +117,7 @@ def test_estimated_counts_are_rounded_on_request(tmp_path):
     ("content", "message"),
     [
         (CSV + "x,1,,3,4\n", "line 8, column '001': '' is a missing value"),
-        (CSV + 'x,1,"1,200",3,4\n', "'1,200' is not a number"),
+        (CSV + 'x,1,"1,200",3,4\n', "'1,200' is ambiguous"),
         (CSV + "x,1,2\n", "line 8: 2 values under 4"),
         (CSV.replace("a5.1", "A5.1"), "duplicate cells: 'A5.1'"),
         ("gene,x,y\ng,1,2\nh,3,4\n", "no cell of the sheet"),

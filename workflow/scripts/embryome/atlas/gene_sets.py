@@ -1,6 +1,5 @@
 """Matches a library of gene sets to an atlas's genes, and tests gene lists against it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -8,17 +7,16 @@ import pandas as pd
 from scipy import stats
 
 from embryome.arrays import Bools, Ints
+from embryome.inputs.gene_names import gene_finder
 
 
-def match_sets(library: Mapping[str, Iterable[str]], genes: Sequence[str]) -> dict[str, Ints]:
-    """Each set as positions in `genes`. Symbols match without regard to case."""
-    positions = defaultdict(list)
-    for position, gene in enumerate(genes):
-        positions[gene.casefold()].append(position)
+def match_sets(
+    library: Mapping[str, Iterable[str]], genes: Sequence[str], *, among: Iterable[str] = ()
+) -> dict[str, Ints]:
+    """Each set as positions in `genes`, which may have been chosen `among` more."""
+    find = gene_finder(genes, among=among)
     return {
-        term: np.unique(
-            np.array([at for name in names for at in positions.get(name.casefold(), ())], int)
-        )
+        term: np.unique(np.array([at for name in names for at in find(name)], int))
         for term, names in library.items()
     }
 

@@ -7,10 +7,14 @@ from unicodedata import normalize
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs.h5ad import is_h5ad, read_part
+from embryome.inputs.h5ad import is_h5ad, read_annotations
 from embryome.inputs.messages import some, suggest
 from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.text import tidy
 from embryome.inputs.times import label
+
+# How R, Python and spreadsheets write a missing value, without case.
+NO_VALUE = ("na", "<na>", "n/a", "#n/a", "nan", "none", "null")
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -18,15 +22,15 @@ def as_text(column: pd.Series) -> pd.Series:
     codes, values = pd.factorize(column)
     # NumPy prints a single-precision 8.1 as 8.1, where Python would give 8.100000381469727.
     plain = [float(str(v)) if values.dtype.kind == "f" else v for v in values.to_numpy()]
-    labels = pd.Index([*map(label, plain), ""], dtype=object)
+    labels = pd.Index([*(tidy(label(value)) for value in plain), ""], dtype=object)
     return pd.Series(labels[codes], index=column.index)
 
 
 def read_obs(path: Path, *, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
-    """Columns of an h5ad's own cell table as text, indexed by cell."""
+    """Columns of the cell table of an h5ad, zarr or loom as text, indexed by cell."""
     if not is_h5ad(path):
         raise InputError(f"{path} says nothing about its cells. Set `cells` to a sheet that does.")
-    obs = read_part(path, "obs")
+    obs = read_annotations(path, "obs", [*required, *optional])
     for name in required:
         if name not in obs:
             raise InputError(
@@ -34,14 +38,17 @@ def read_obs(path: Path, *, required: Sequence[str], optional: Sequence[str] = (
                 "Name the right one under `columns`."
             )
     columns = {name: as_text(obs[name]) for name in [*required, *optional] if name in obs}
-    return pd.DataFrame({name: c.to_numpy() for name, c in columns.items()}, index=obs.index)
+    cells = pd.Index([*map(tidy, obs.index)], dtype=object)
+    return pd.DataFrame({name: c.to_numpy() for name, c in columns.items()}, index=cells)
 
 
 def read_cell_sheet(
     path: Path, *, cell: str, required: Sequence[str] = (), optional: Sequence[str] = ()
 ) -> pd.DataFrame:
     """A sheet with one row per cell, indexed by cell."""
-    sheet = read_sheet(path, required=[cell, *required], optional=optional)
+    sheet = read_sheet(path, required=[cell, *required], optional=optional, row_names=cell).map(
+        tidy
+    )
     require_filled(sheet, path, [cell])
     if len(repeats := sheet[sheet[cell].duplicated()]):
         raise InputError(
@@ -70,11 +77,20 @@ def require_known(cells: pd.DataFrame, role: str, path: Path, *, column: str) ->
 
 
 def lookalike_notes(cells: pd.DataFrame) -> Iterator[str]:
-    """Such names stay apart, since case can matter, but are more often a slip of the keyboard."""
+    """Such names stay apart, since case can matter, but are more often a slip of the keyboard.
+
+    `NA` stays a name too, but is more often a missing value.
+    """
     for role in cells.columns.intersection(["embryo", "mother", "domain", "cell_type"]):
         spellings: dict[str, list[str]] = {}
         for name in cells[role].unique():
             plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
             spellings.setdefault(plain, []).append(name)
+        if unknown := [name for plain in NO_VALUE for name in spellings.get(plain, [])]:
+            fix = "remove those cells" if role in ("embryo", "mother") else "leave it blank"
+            yield (
+                f"The {role} {some(unknown)} looks like a missing value, but counts as one {role} "
+                f"of that name. If it means unknown, {fix}."
+            )
         if alike := [name for names in spellings.values() if len(names) > 1 for name in names]:
             yield f"These {role} names look alike, but count as different: {some(alike, limit=6)}."

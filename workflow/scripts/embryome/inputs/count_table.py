@@ -1,5 +1,6 @@
-"""Counts as CSV or TSV, with the cells in rows or in columns."""
+"""Counts as CSV, TSV or xlsx, with the cells in rows or in columns."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice
 from pathlib import Path
@@ -8,74 +9,53 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from embryome.arrays import Floats
 from embryome.errors import InputError
 from embryome.inputs import text
 from embryome.inputs.matrix import Matrix, row_blocks
 from embryome.inputs.messages import some
+from embryome.inputs.refusals import require_within
+from embryome.inputs.sheets import folded
+from embryome.inputs.table_numbers import MISSING, NumberReader, is_number
+from embryome.inputs.workbook import is_workbook
 
 ROWS_AT_ONCE = 256
-MISSING = ("", "NA")
+# Numbers under these names are no counts. The patterns are for folded names.
+GENE_NAMES = re.compile(r"(gene|feature)s?(id|name|symbol)?s?|symbol|name|id|entrez(gene)?(id)?")
+ABOUT_GENES = re.compile(
+    r"chr(om|omosome)?|seqnames?|start|end|stop|strand|width|gc(content)?|mt|mito|nc"
+    r"|(gene|transcript|exon|eff|effective)?length|(grand)?totals?|sum|(base)?mean"
+)
+ABOUT_CELLS = re.compile(
+    r"(cell|barcode|embryo|mother|sample|batch|donor|animal|cluster|plate|well|lane)(id|name)?s?"
+    r"|(pseudo)?time(point)?|stage|hours?|days?|[hd]pf|age|replicate|domain|celltype|origident"
+    r"|n(count|feature)\w*|n(genes?|umis?|reads)(bycounts)?|(log1p)?totalcounts\w*|lib(rary)?size"
+    r"|percent\w+|sizefactors?|seuratclusters|leiden|louvain|\w+snnres\d+|(umap|tsne)\d"
+    r"|pct(counts|mt|mito|ribo)\w*|(s|g2m|doublet)score"
+)
 
 
-def trimmed(fields: list[str]) -> list[str]:
-    """Without the empty fields that a spreadsheet leaves at the end of a row."""
-    end = len(fields)
-    while end and not fields[end - 1].strip():
-        end -= 1
-    return fields[:end]
-
-
-def find_header(path: Path) -> tuple[int, str, list[str]]:
-    """The header's line, the delimiter, and the name of each column."""
-    top = [
-        (number, line)
-        for number, line in enumerate(islice(text.lines(path), text.HEADER_LINES), start=1)
-        if line.strip() and not text.is_comment(line)
-    ]
-    for delimiter in (*text.DELIMITERS, " "):
-        if 2 * sum(delimiter in line for _, line in top) <= len(top):
-            continue
-        rows = [(number, trimmed(text.split(line, delimiter))) for number, line in top]
-        widths = [len(fields) for _, fields in rows if len(fields) > 1]
-        if len(widths) < 2:
-            continue
-        width = sorted(widths)[len(widths) // 2]
-        # R leaves out the name of the first column, so a header may be one field short.
-        number, header = next(row for row in rows if len(row[1]) >= max(width - 1, 2))
-        return number, delimiter, ["", *header] if len(header) == width - 1 else header
-    raise InputError(
-        f"{path} is not a table of counts. That has a header, then one row per gene or cell that "
-        "starts with its name, with tabs, commas or semicolons between the fields."
-    )
-
-
-def is_number(field: str) -> bool:
-    try:
-        float(field)
-    except ValueError:
-        return False
-    return True
-
-
-def as_numbers(path: Path, line: int, fields: list[str], columns: Sequence[str]) -> Floats:
-    try:
-        return np.array(fields, dtype=np.float64)
-    except ValueError:
-        place = [*map(is_number, fields)].index(False)
-    problem = "a missing value" if fields[place].strip() in MISSING else "not a number"
-    raise InputError(
-        f"{path}, line {line}, column {columns[place]!r}: {fields[place]!r} is {problem}. "
-        "Give raw counts as plain digits, with 0 for none."
-    )
+def find_header(path: Path) -> tuple[int, str, list[str], bool]:
+    """The header's line, the delimiter, each column's name, and whether the first was left out."""
+    layout = text.top_rows(text.top_lines(text.lines(path)))
+    if layout is None:
+        raise InputError(
+            f"{path} is not a table of counts. That has a header, then one row per gene or cell "
+            "that starts with its name, with tabs, commas or semicolons between the fields."
+        )
+    delimiter, rows, width = layout
+    # R leaves out the name of the first column, so a header may be one field short.
+    number, header = next(row for row in rows if len(row[1]) >= max(width - 1, 2))
+    is_short = len(header) == width - 1
+    return number, delimiter, [""] * is_short + [*map(text.tidy, header)], is_short
 
 
 def full_rows(path: Path, delimiter: str, *, after: int, width: int) -> Iterator[text.Row]:
     for line, fields in text.rows(path, delimiter, after=after):
-        if len(fields) < width or len(trimmed(fields)) > width:
+        if len(fields) < width or len(text.trimmed(fields)) > width:
             raise InputError(
-                f"{path}, line {line}: {len(trimmed(fields)) - 1} values under {width - 1} column "
-                "names. Give each column a name and a count, or remove the line if it is a note."
+                f"{path}, line {line}: {len(text.trimmed(fields)) - 1} values under {width - 1} "
+                "column names. Give each column a name and a count, or remove the line if it is "
+                "a note."
             )
         yield line, fields
 
@@ -83,15 +63,40 @@ def full_rows(path: Path, delimiter: str, *, after: int, width: int) -> Iterator
 def descriptive_columns(
     header: Sequence[str], rows: Sequence[text.Row], known_cells: Collection[str]
 ) -> list[int]:
-    """Beside columns of cells there may be columns of text about the genes, such as symbols."""
-    others = [place for place in range(1, len(header)) if header[place] not in known_cells]
-    if len(others) == len(header) - 1:
-        return []
-    return [
-        place
-        for place in others
-        if any(row[place].strip() not in MISSING and not is_number(row[place]) for _, row in rows)
-    ]
+    """The columns that hold no counts, such as symbols and lengths beside columns of cells."""
+    others = [place for place, name in enumerate(header) if name not in known_cells]
+    has_cells = len(others) < len(header)
+
+    def is_descriptive(place: int) -> bool:
+        name = folded(header[place])
+        if has_cells and (GENE_NAMES.fullmatch(name) or ABOUT_GENES.fullmatch(name)):
+            return True
+        values = (row[place].strip() for _, row in rows)
+        is_text = (value not in MISSING and not is_number(value) for value in values)
+        # In a gene's column, a stray word is a fault, which is reported with its line.
+        return any(is_text) if has_cells else all(is_text)
+
+    return list(filter(is_descriptive, others))
+
+
+def name_column(
+    path: Path,
+    header: Sequence[str],
+    rows: Sequence[text.Row],
+    described: Sequence[int],
+    known_cells: Collection[str],
+) -> int:
+    """The first, unless that holds a cell's counts or only numbers the rows."""
+    first = [row[0].strip() for _, row in rows]
+    others = [p for p in described if p and not ABOUT_GENES.fullmatch(folded(header[p]))]
+    if header[0] in known_cells and not others:
+        raise InputError(f"{path} starts with the cell {header[0]!r}. Put the genes' names first.")
+    counts_up = any(first == [str(n + start) for n in range(len(first))] for start in (0, 1))
+    is_index = header[0] in (*text.UNNAMED, "X", "index") and all(map(str.isdecimal, first))
+    names_cells = first[0] in known_cells and not any(name in known_cells for name in header)
+    if header[0] in known_cells or not any(first) or ((counts_up or is_index) and not names_cells):
+        return min(others, key=lambda p: not GENE_NAMES.fullmatch(folded(header[p])), default=0)
+    return 0
 
 
 def cells_are_rows(
@@ -112,33 +117,57 @@ def cells_are_rows(
     return in_rows > in_columns
 
 
-def read_count_table(path: Path, *, known_cells: Collection[str], cells_in: str) -> Matrix:
-    """With `cells_in="auto"`, the cells are on the side that holds the known names."""
-    start, delimiter, header = find_header(path)
-    if header[0] in known_cells:
-        raise InputError(f"{path} starts with the cell {header[0]!r}. Put the genes' names first.")
+def refuse_labels(path: Path, labels: Sequence[str]) -> None:
+    """Leaving them out would not do, since others that no pattern knows may be among the genes."""
+    if labels:
+        raise InputError(
+            f"{path} holds {some(labels, limit=20)} among its genes, and those are no counts of "
+            "a gene. Move all that describes the cells to a sheet of its own, named by `cells`."
+        )
+
+
+def read_count_table(
+    path: Path, *, known_cells: Collection[str], cells_in: str, labels: Collection[str] = ()
+) -> Matrix:
+    """With `cells_in="auto"`, the cells are on the side that holds the known names.
+
+    `labels` are the names of columns that describe the cells.
+    """
+    start, delimiter, header, is_short = find_header(path)
     body = full_rows(path, delimiter, after=start, width=len(header))
     if not (first := list(islice(body, ROWS_AT_ONCE))):
         raise InputError(f"{path} has no counts below its header on line {start}.")
-    described = [] if cells_in == "rows" else descriptive_columns(header, first, known_cells)
-    is_count = [place > 0 and place not in described for place in range(len(header))]
-    columns = list(compress(header, is_count))
+    described = descriptive_columns(header, first, () if cells_in == "rows" else known_cells)
+    named = name_column(path, header, first, described, known_cells)
+    if is_short and not named and 1 in described and is_number(first[0][1][1]):
+        raise InputError(f"{path}, line {start}: the header is one name short. Name every column.")
+    is_count = [place not in described for place in range(len(header))]
+    is_count[0] = named > 0 and header[0] in known_cells
+    columns, kept = list(compress(header, is_count)), list(dict.fromkeys([named, *described]))
+    if not columns:
+        raise InputError(f"{path} has no column of counts, but only {some(header)}.")
 
-    labels, parts, body = [], [], chain(first, body)
+    # Where the comma is the decimal mark, files have semicolons or tabs between their fields.
+    reader = NumberReader(path, doubts_points=delimiter != "," and not is_workbook(path))
+    about, parts, stored, body = [], [], 0, chain(first, body)
     while batch := list(islice(body, ROWS_AT_ONCE)):
-        labels += [[row[place].strip() for place in (0, *described)] for _, row in batch]
-        numbers = [
-            as_numbers(path, line, [*compress(row, is_count)], columns) for line, row in batch
-        ]
+        about += [[text.tidy(row[place]) for place in kept] for _, row in batch]
+        numbers = [reader.read(line, [*compress(row, is_count)], columns) for line, row in batch]
         parts.append(sparse.csr_matrix(np.array(numbers)))
-    values, names = sparse.vstack(parts, format="csr"), [row[0] for row in labels]
+        require_within(path, "values to hold in memory", stored := stored + parts[-1].nnz)
+    reader.finish()
+
+    values, names = sparse.vstack(parts, format="csr"), [row[0] for row in about]
     if cells_in == "auto":
         cells_in = "rows" if cells_are_rows(path, names, columns, known_cells) else "columns"
-    if cells_in == "rows" and described:
-        raise InputError(f"{path}: column {header[described[0]]!r} holds text. Give counts only.")
+    left_out = [header[place] for place in kept[1:]]
     if cells_in == "rows":
-        cells, genes = names, pd.DataFrame(index=columns)
+        cells, genes, strays = names, pd.DataFrame(index=columns), left_out
     else:
-        about = {header[place]: [row[n] for row in labels] for n, place in enumerate(described, 1)}
-        cells, genes, values = columns, pd.DataFrame(about, index=names), values.T.tocsr()
-    return Matrix(str(path), pd.Index(cells), genes, lambda: row_blocks(values))
+        texts = {header[place]: [row[n] for row in about] for n, place in enumerate(kept)}
+        cells, genes, values = columns, pd.DataFrame(texts, index=names), values.T.tocsr()
+        strays = []
+    is_label = (name in labels or ABOUT_CELLS.fullmatch(folded(name)) for name in genes.index)
+    refuse_labels(path, [*strays, *compress(genes.index, is_label)])
+    findings = {"Left out columns that are not cells": left_out}
+    return Matrix(str(path), pd.Index(cells), genes, lambda: row_blocks(values), findings=findings)

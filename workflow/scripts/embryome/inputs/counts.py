@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,29 @@ from scipy import sparse
 
 from embryome.arrays import Bools, Ints
 from embryome.errors import InputError
+from embryome.inputs import text
 from embryome.inputs.count_table import read_count_table
 from embryome.inputs.h5ad import is_h5ad, read_h5ad
 from embryome.inputs.matrix import Matrix
 from embryome.inputs.messages import some, suggest
+from embryome.inputs.refusals import damage_reported, require_shape_within
 from embryome.inputs.tenx import read_10x_folder, read_10x_h5
 
 # The rows in which HTSeq, STAR and spreadsheets put reads that belong to no one gene.
-SUMMARY_ROWS = r"__\w+$|N_(unmapped|multimapping|noFeature|ambiguous)$|(?i:(grand )?totals?)$"
-DATE_LIKE = r"\d\d?-(Mar|Sep|Oct|Dec)$"
+SUMMARY_ROWS = (
+    r"(X?__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|no_feature|ambiguous"
+    r"|too_low_aQual|not_aligned|alignment_not_unique|(?i:(grand )?totals?|sum))$"
+)
+DATE_LIKE = r"(\d\d?-(Mar|Sep|Oct|Dec)|(Mar|Sep|Oct|Dec)-\d\d|\d{4}-\d\d-\d\d)$"
 LARGEST_COUNT = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True)
 class Counts:
+    path: Path
     source: Matrix
     is_listed: Bools  # which of the source's cells are taken
-    genes: pd.DataFrame  # indexed by name, with the source's true-or-false columns
+    genes: pd.DataFrame  # indexed by name, with the source's columns; flags are boolean
     gene_of_column: Ints  # -1 for a column that is left out
     rounds: bool
     notes: list[str]
@@ -38,6 +44,18 @@ class Counts:
     def cells(self) -> pd.Index:
         return self.source.cells[self.is_listed]
 
+    def source_blocks(self) -> Iterator[sparse.csr_matrix]:
+        rows, (cells, genes) = 0, (len(self.source.cells), len(self.source.genes))
+        with damage_reported(self.path):
+            for block in self.source.blocks():
+                if (rows := rows + block.shape[0]) > cells or block.shape[1] != genes:
+                    break
+                yield block
+            else:
+                if rows == cells:
+                    return
+            raise ValueError(f"the matrix does not fit its {cells:,} cells and {genes:,} genes")
+
     def blocks(self) -> Iterator[sparse.csr_matrix]:
         taken = np.flatnonzero(self.gene_of_column >= 0)
         shape = len(self.gene_of_column), len(self.genes)
@@ -45,7 +63,7 @@ class Counts:
             (np.ones(len(taken), np.int32), (taken, self.gene_of_column[taken])), shape=shape
         )
         start = 0
-        for block in self.source.blocks():
+        for block in self.source_blocks():
             rows = slice(start, start := start + block.shape[0])
             cells, is_listed = self.source.cells[rows], self.is_listed[rows]
             if not is_listed.all():
@@ -84,22 +102,38 @@ class Counts:
         return sparse.csr_matrix(parts, shape=block.shape)
 
 
-def read_matrix(path: Path, *, layer: str, cells_in: str, listed: Collection[str] | None) -> Matrix:
-    if is_h5ad(path):
-        return read_h5ad(path, layer=layer)
+def label_columns(settings: Mapping[str, Any]) -> list[str]:
+    """The columns that the config takes the cells' labels from."""
+    given = settings.get("columns", {}).values()
+    return [name for one in given for name in (one if isinstance(one, list) else [one]) if name]
+
+
+def read_matrix(path: Path, settings: Mapping[str, Any], listed: Collection[str] | None) -> Matrix:
+    layer, genome, is_annotated = settings["layer"], settings.get("genome"), is_h5ad(path)
+    is_10x_h5 = not is_annotated and path.is_file() and h5py.is_hdf5(path)
+    if genome is not None and not is_10x_h5:
+        raise InputError(f"{path} is not a 10x h5 file, so it has no genomes. Remove `genome`.")
+    if is_annotated:
+        return read_h5ad(path, layer=layer, gene_column=settings["gene_names"])
     if layer != "X":
-        raise InputError(f"{path} is not an h5ad file, so it has no layers. Set `layer: X`.")
+        raise InputError(f"{path} has no layers, as h5ad, zarr and loom do. Set `layer: X`.")
+    if path.suffix.lower() == ".zarr":
+        raise InputError(f"{path} is not a complete AnnData store. Save it with `write_zarr`.")
     if path.is_dir():
         return read_10x_folder(path)
-    if h5py.is_hdf5(path):
-        return read_10x_h5(path)
-    if path.suffix in (".h5ad", ".h5"):
+    if is_10x_h5:
+        return read_10x_h5(path, genome=genome)
+    if path.name.lower().endswith((".h5ad.gz", ".h5.gz", ".loom.gz")):
+        raise InputError(f"{path} cannot be read while it is gzipped. Unpack it with gunzip.")
+    if path.suffix.lower() in (".h5ad", ".h5", ".loom"):
         raise InputError(f"{path} is not an HDF5 file, despite its name. Copy it again.")
     if ".mtx" in path.suffixes:
         raise InputError(f"{path} is one part of a 10x folder. Set `counts` to that folder.")
     if listed is None:
         raise InputError(f"{path} says nothing about its cells. Set `cells` to a sheet that does.")
-    return read_count_table(path, known_cells=listed, cells_in=cells_in)
+    return read_count_table(
+        path, known_cells=listed, cells_in=settings["cells_in"], labels=label_columns(settings)
+    )
 
 
 def matching(names: pd.Index, pattern: str, *, key: str) -> Bools:
@@ -112,22 +146,50 @@ def matching(names: pd.Index, pattern: str, *, key: str) -> Bools:
 
 
 def gene_names(matrix: Matrix, column: str | None) -> pd.Index:
-    names = [str(name).strip() for name in matrix.genes.index]
+    names = [text.tidy(name) for name in matrix.genes.index]
     if column is not None:
         if column not in matrix.genes:
             raise InputError(
                 f"{matrix.where} has no gene column {column!r}, which `gene_names` asks for. "
                 + suggest(column, matrix.genes.columns)
             )
-        given = ["" if pd.isna(name) else str(name).strip() for name in matrix.genes[column]]
+        given = ["" if pd.isna(name) else text.tidy(name) for name in matrix.genes[column]]
         names = [name or index_name for name, index_name in zip(given, names, strict=True)]
     if "" in names:
         raise InputError(f"{matrix.where}: gene {names.index('') + 1} has no name. Give it one.")
     return pd.Index(names, dtype=object)
 
 
+def as_flag(column: pd.Series) -> pd.Series | None:
+    """None unless all values are true or false, in some spelling. A missing one is false."""
+    words = pd.Series(["" if pd.isna(value) else str(value).strip().lower() for value in column])
+    known = words[~words.isin(["", "na", "nan"])]
+    if len(known) and known.isin(text.TRUTHS).all():
+        return words.isin([word for word, truth in text.TRUTHS.items() if truth])
+    return None
+
+
+def merged_annotations(genes: pd.DataFrame, gene_of_row: Ints) -> pd.DataFrame:
+    """A summed gene has a flag if any of its rows has, and otherwise its first row's values."""
+    _, first = np.unique(gene_of_row, return_index=True)
+    merged = {}
+    for name, column in genes.items():
+        if not re.fullmatch(r"[^_./][^/]*", name := str(name)):  # an h5ad cannot store these
+            continue
+        if (flag := as_flag(column)) is not None:
+            merged[name] = flag.groupby(gene_of_row).any().to_numpy()
+        else:
+            values = ["" if pd.isna(value) else str(value) for value in column.to_numpy()[first]]
+            merged[name] = pd.Categorical(values, pd.Index(sorted(set(values)), dtype=object))
+    return pd.DataFrame(merged, index=range(len(first)))
+
+
 def listed_cells(matrix: Matrix, listed: Collection[str] | None, *, only_listed: bool) -> Bools:
     cells = matrix.cells
+    if "" in cells:
+        raise InputError(
+            f"{matrix.where}: cell {list(cells).index('') + 1} has no name. Give it one."
+        )
     if not cells.is_unique:
         raise InputError(
             f"{matrix.where} has duplicate cells: {some(cells[cells.duplicated()])}. Give each "
@@ -142,9 +204,10 @@ def open_counts(
     path: Path, settings: Mapping[str, Any], *, listed: Collection[str] | None = None
 ) -> Counts:
     """`settings` are the dataset's; `listed` are the cells of its sheet, if it has one."""
-    matrix = read_matrix(
-        path, layer=settings["layer"], cells_in=settings["cells_in"], listed=listed
-    )
+    with damage_reported(path):
+        matrix = read_matrix(path, settings, listed)
+    require_shape_within(path, cells=len(matrix.cells), genes=len(matrix.genes))
+    matrix = replace(matrix, cells=pd.Index([*map(text.tidy, matrix.cells)], dtype=object))
     is_listed = listed_cells(matrix, listed, only_listed=settings["only_listed_cells"])
     names = gene_names(matrix, settings["gene_names"])
     is_spike_in = matching(names, settings["spike_ins"] or "(?!)", key="spike_ins")
@@ -158,10 +221,10 @@ def open_counts(
 
     gene_of_column = np.full(len(names), -1)
     gene_of_column[is_gene], unique = pd.factorize(names[is_gene])
-    flags = matrix.genes.select_dtypes(["bool", "boolean"]).fillna(False).astype(bool)
-    genes = flags[is_gene].groupby(gene_of_column[is_gene]).any().set_axis(unique)
+    genes = merged_annotations(matrix.genes[is_gene], gene_of_column[is_gene]).set_axis(unique)
 
     findings = {
+        **matrix.findings,
         "Summed duplicate genes": names[is_gene & names.duplicated()].unique(),
         "Left out spike-ins": names[is_spike_in],
         "Left out rows that are not genes": names[is_summary],
@@ -175,4 +238,4 @@ def open_counts(
         for finding, found in findings.items()
         if len(found)
     ]
-    return Counts(matrix, is_listed, genes, gene_of_column, settings["round_counts"], notes)
+    return Counts(path, matrix, is_listed, genes, gene_of_column, settings["round_counts"], notes)

@@ -7,17 +7,18 @@ from embryome.errors import InputError
 from embryome.inputs import text
 from embryome.inputs.sheets import folded
 
+# Enrichr may write a weight after a gene: "PAX6,1.0".
+WEIGHT = re.compile(r",-?[\d.]+([eE][-+]?\d+)?$")
 LIST_HEADERS = frozenset({"gene", "genes", "symbol", "genesymbol", "genename", "name"})
 
 
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
     """Each term's distinct genes. A term that is listed twice gets the genes of both lines."""
     sets: dict[str, dict[str, None]] = {}
-    for _, fields in text.rows(path, "\t"):
-        # Enrichr may write a weight after a gene: "PAX6,1.0".
-        genes = [re.sub(r",[\d.]+$", "", field.strip()) for field in fields[2:] if field.strip()]
+    for _, fields in text.plain_rows(path):
+        genes = [text.tidy(re.sub(WEIGHT, "", field)) for field in fields[2:] if field]
         if genes:
-            sets.setdefault(fields[0].strip(), {}).update(dict.fromkeys(genes))
+            sets.setdefault(text.tidy(fields[0]), {}).update(dict.fromkeys(genes))
     if not sets:
         raise InputError(
             f"{path} holds no gene set. Each line of a GMT file has a term, a description "
@@ -29,8 +30,8 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
 def read_gene_list(path: Path) -> list[str]:
     """The distinct genes of a file with one on each line, below an optional header."""
     genes = []
-    for line, fields in text.rows(path, "\t"):
-        names = [name.strip() for name in re.split("[\t,;]", "\t".join(fields)) if name.strip()]
+    for line, fields in text.plain_rows(path, "[\t,;]"):
+        names = [text.tidy(name) for name in fields if name]
         if len(names) > 1:
             raise InputError(
                 f"{path}, line {line} has {len(names)} fields. Give one gene on each line, "

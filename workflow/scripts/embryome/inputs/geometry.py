@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs.sheets import read_sheet
+from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.table_numbers import NumberReader, stage_numbers
+from embryome.inputs.text import TRUTHS
 
 AXES = ["x", "y", "z"]
 
@@ -14,21 +16,28 @@ AXES = ["x", "y", "z"]
 def read_rows(path: Path, columns: dict[str, type], defaults: dict[str, str]) -> pd.DataFrame:
     """A table's columns as these types. Only a column with a default may be absent or blank."""
     required = [name for name in columns if name not in defaults]
-    table = read_sheet(path, required=required, optional=list(defaults)).reindex(
-        columns=list(columns)
-    )
-    for name, kind in columns.items():
-        text = table[name].astype(object).fillna("").replace("", defaults.get(name, ""))
-        if kind is str:
-            table[name], is_bad = text, (text == "") & (name not in defaults)
-        else:
-            table[name] = pd.to_numeric(text, errors="coerce")
-            is_bad = ~np.isfinite(table[name]) | ((table[name] % 1 != 0) & (kind is int))
-        if is_bad.any():
-            wanted = {str: "a name", int: "a whole number", float: "a number such as 12.5"}[kind]
+    sheet = read_sheet(path, required=required, optional=list(defaults))
+    require_filled(sheet, path, required)
+    table = sheet.reindex(columns=list(columns), fill_value="").astype(object)
+    is_staged = table["stage"] != ""
+    stages = stage_numbers(table["stage"][is_staged], path)
+    for name, default in defaults.items():
+        table[name] = table[name].where(table[name] != "", default)
+    table["stage"] = stages.reindex(table.index, fill_value=0)
+
+    if measures := [name for name, kind in columns.items() if kind is float]:
+        reader = NumberReader(path, doubts_points=sheet.attrs["delimiter"] == ";")
+        rows = zip(table.index, table[measures].to_numpy().tolist(), strict=True)
+        values = np.reshape([reader.read(*row, measures) for row in rows], (-1, len(measures)))
+        reader.finish()
+        for row, column in np.argwhere(~np.isfinite(values)):
             raise InputError(
-                f"{path}: column {name} holds {text[is_bad].iloc[0]!r}. Write {wanted}."
+                f"{path}, line {table.index[row]}: column {measures[column]} holds "
+                f"{values[row, column]}. Write a number such as 12.5."
             )
+        table[measures] = values
+    if table.empty:
+        raise InputError(f"{path} has no rows below its header.")
     return table.astype(columns)
 
 
@@ -74,6 +83,9 @@ def read_positions(path: Path) -> pd.DataFrame:
     positions = read_rows(path, columns | {"approximate": str}, defaults)
     if len(repeated := positions[positions.duplicated(["stage", "blastomere"])]):
         raise InputError(f"{path}: {repeated.blastomere.iloc[0]} has two rows. Give one side only.")
-    return positions.assign(
-        approximate=positions.approximate.str.lower().isin(["true", "yes", "1"])
-    )
+    approximate = positions.approximate.str.lower().map(TRUTHS)
+    if len(odd := positions.approximate[approximate.isna()]):
+        raise InputError(
+            f"{path}, line {odd.index[0]}: approximate is {odd.iloc[0]!r}. Write true or false."
+        )
+    return positions.assign(approximate=approximate.astype(bool))

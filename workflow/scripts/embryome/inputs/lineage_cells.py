@@ -1,6 +1,5 @@
 """The embryo, stage and mother of each cell of a lineage dataset."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,9 +8,8 @@ import pandas as pd
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import read_cell_sheet, read_obs, require_known
 from embryome.inputs.messages import some
-
-# "16", "16.0", "16-cell" or "16 cell stage".
-STAGE = re.compile(r"0*([1-9]\d*)(?:[.,]0+)?(?:[ _-]?cells?(?:[ _-]stage)?)?", re.IGNORECASE)
+from embryome.inputs.table_numbers import STAGE as STAGE
+from embryome.inputs.table_numbers import stage_numbers
 
 
 def column_names(columns: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
@@ -42,14 +40,7 @@ def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Pat
     for role, name in names.items():
         require_known(cells, role, path, column=name)
 
-    matches = {stage: STAGE.fullmatch(stage) for stage in cells["stage"].unique()}
-    numbers = {stage: int(match[1]) for stage, match in matches.items() if match}
-    if unread := [stage for stage in matches if stage not in numbers]:
-        raise InputError(
-            f"{path}: column {names['stage']!r} holds {some(unread)}. "
-            "A stage is the number of cells in a whole embryo, such as 16."
-        )
-    cells["stage"] = cells["stage"].map(numbers).astype(int)
+    cells["stage"] = stage_numbers(cells["stage"], path, name=names["stage"])
     if "mother" in cells:
         for (stage, embryo), mothers in cells.groupby(["stage", "embryo"])["mother"]:
             if mothers.nunique() > 1:

@@ -1,8 +1,7 @@
-"""Tables that a user wrote, as CSV or TSV."""
+"""Tables that a user wrote, as CSV, TSV or xlsx."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,30 +10,39 @@ from embryome.errors import InputError
 from embryome.inputs import text
 from embryome.inputs.messages import some, suggest
 
+Header = tuple[int, str, list[str]]  # its line, the delimiter and its fields
+
 
 def folded(name: str) -> str:
     """A column's name without its case, spaces and separators: `Cell type` is `cell_type`."""
-    return re.sub(r"[\s_.#-]+", "", name.casefold())
+    return re.sub(r"[\s_.#-]+", "", text.tidy(name).casefold())
 
 
-def find_header(path: Path, wanted: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The first line, and the delimiter, that give the most of the wanted columns."""
-    keys = {folded(name) for name in wanted}
+def count_found(wanted: Sequence[str], fields: Sequence[str]) -> int:
+    return len(set(map(folded, wanted)) & set(map(folded, fields)))
+
+
+def find_header(lines: Iterable[str], wanted: Sequence[str]) -> Header | None:
+    """The first line that gives the most of the wanted columns, or else the table's first."""
+    top = text.top_lines(lines)
+    layout = text.top_rows(top)
+    # R's write.table puts spaces between the fields, but so does a title between its words.
+    delimiters = [*text.DELIMITERS, " "] if layout and layout[0] == " " else text.DELIMITERS
     candidates = [
         (number, delimiter, text.split(line, delimiter))
-        for number, line in enumerate(islice(text.lines(path), text.HEADER_LINES), start=1)
-        if line.strip()
-        for delimiter in text.DELIMITERS
+        for number, line in top
+        for delimiter in delimiters
     ]
-    if not candidates:
-        raise InputError(f"{path} is empty. It needs a header with {some(wanted, limit=10)}.")
 
-    def merit(candidate: tuple[int, str, list[str]]) -> tuple[int, int, int]:
-        number, _, fields = candidate
-        found = len(keys & set(map(folded, fields)))
-        return found, -number if found else 0, len(fields)
+    def merit(candidate: Header) -> tuple[int, int, int]:
+        return count_found(wanted, candidate[2]), -candidate[0], len(candidate[2])
 
-    return max(candidates, key=merit)
+    best = max(candidates, key=merit, default=None)
+    if best is None or merit(best)[0] or layout is None:
+        return best
+    delimiter, rows, width = layout
+    number, fields = next(row for row in rows if len(row[1]) >= width - 1)
+    return number, delimiter, fields
 
 
 def column_position(path: Path, header: Sequence[str], name: str) -> int | None:
@@ -45,15 +53,48 @@ def column_position(path: Path, header: Sequence[str], name: str) -> int | None:
     return places[0] if places else None
 
 
+def has_row_names(header: list[str], rows: Sequence[list[str]], *, expects_names: bool) -> bool:
+    """R's write.table starts each row with a name or number that has no place in the header."""
+    if {len(row) for row in rows} != {len(header) + 1} or not any(row[-1] for row in rows):
+        return False
+    if expects_names or all(row[0] in row[1:] for row in rows):
+        return True
+    return len({row[0] for row in rows if row[0].isdecimal()}) == len(rows)
+
+
 def read_sheet(
-    path: Path, *, required: Sequence[str], optional: Sequence[str] = ()
+    path: Path,
+    *,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    row_names: str | None = None,
 ) -> pd.DataFrame:
     """The named columns as text, with "" for a blank, indexed by line number.
 
-    An optional column that the file lacks is left out.
+    An optional column that the file lacks is left out. If it lacks the column `row_names`, an
+    unnamed first column stands for it. `attrs["delimiter"]` is the file's.
     """
     wanted = list(dict.fromkeys([*required, *optional]))
-    start, delimiter, header = find_header(path, wanted)
+    named = [name for name in required if name != row_names] or required
+
+    def suits(lines: Iterable[str]) -> bool:
+        found = find_header(lines, wanted)
+        return found is not None and count_found(named, found[2]) == count_found(named, named)
+
+    if (found := find_header(text.lines(path, suits), wanted)) is None:
+        raise InputError(f"{path} is empty. It needs a header with {some(wanted, limit=10)}.")
+    start, delimiter, header = found
+    rows = {
+        number: fields
+        for number, raw in text.rows(path, delimiter, after=start, suits=suits)
+        if (fields := [field.strip() for field in raw]) != header  # joined files repeat it
+    }
+    lacks_names = row_names is not None and not count_found([row_names], header)
+    if has_row_names(header, list(rows.values()), expects_names=lacks_names):
+        header = ["", *header]
+    if row_names and lacks_names and header and header[0] in text.UNNAMED:
+        header = [row_names, *header[1:]]
+
     places = {name: column_position(path, header, name) for name in wanted}
     for name in required:
         if places[name] is None:
@@ -61,21 +102,23 @@ def read_sheet(
                 f"{path} has no column {name!r}. {suggest(name, filter(None, header))} "
                 "Columns are split by tabs, commas or semicolons."
             )
-    found = {name: place for name, place in places.items() if place is not None}
-
-    records = {}
-    for number, raw in text.rows(path, delimiter, after=start):
-        fields = [field.strip() for field in raw]
+    width = len(text.trimmed(header))
+    for number, fields in rows.items():
+        # Below a padded header, a value with no name above it is a remark.
         if any(fields[len(header) :]):
             raise InputError(
-                f"{path}, line {number}: {len(fields)} fields under {len(header)} column names. "
+                f"{path}, line {number}: {len(fields)} fields under {width} column names. "
                 f"Name every column, and put quotes around a value that holds {delimiter!r}."
             )
-        if fields != header:  # joined files repeat their header
-            fields += [""] * (len(header) - len(fields))
-            records[number] = [fields[place] for place in found.values()]
-    index = pd.Index(list(records), name="line", dtype=int)
-    return pd.DataFrame(list(records.values()), index=index, columns=list(found), dtype=str)
+        fields.extend([""] * (len(header) - len(fields)))
+    columns = {
+        name: [fields[place] for fields in rows.values()]
+        for name, place in places.items()
+        if place is not None
+    }
+    sheet = pd.DataFrame(columns, index=pd.Index(list(rows), name="line", dtype=int), dtype=str)
+    sheet.attrs["delimiter"] = delimiter
+    return sheet
 
 
 def require_filled(sheet: pd.DataFrame, path: Path, columns: Sequence[str]) -> None:

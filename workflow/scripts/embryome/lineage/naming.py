@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from embryome.arrays import Bools, Floats, Ints
+from embryome.inputs.gene_names import gene_finder
 
 LEAST_FOLD = 2.0
 LEAST_SPREADS = 2.0
@@ -30,12 +31,11 @@ class Placement:
 
 def find_gene(names: Sequence[str], genes: Sequence[str]) -> int | None:
     """The first of these names that is a gene. Case and a prefix such as `KH2012:` may differ."""
-    plain = [gene.rpartition(":")[2].casefold() for gene in genes]
+    whole, plain = gene_finder(genes), gene_finder(gene.rpartition(":")[2] for gene in genes)
     for name in filter(None, names):
-        if name in genes:
-            return genes.index(name)
-        if plain.count(name.casefold()) == 1:
-            return plain.index(name.casefold())
+        found = whole(name) if name in genes else plain(name) or whole(name)
+        if len(found) == 1:
+            return found[0]
     return None
 
 

@@ -7,9 +7,11 @@ from scipy import sparse
 
 from embryome.arrays import Ints
 from embryome.atlas.network_measures import known_pairs
-from embryome.atlas.tokens import PAD, Vocabulary
+from embryome.atlas.tokens import FIRST_GENE, PAD, Vocabulary
 from embryome.errors import InputError
+from embryome.inputs.gene_names import gene_finder
 from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.text import tidy
 from embryome.steps.atlas.token_files import read_vocabulary
 from embryome.steps.job import Job
 from embryome.tables import read_table
@@ -18,11 +20,16 @@ ENDS = ["source", "target"]
 
 
 def listed_edges(path: Path, vocabulary: Vocabulary, job: Job) -> Ints:
-    """Names match without regard to case, as those of gene sets do."""
+    """A name that could be either of two genes is neither."""
     sheet = read_sheet(path, required=ENDS)
     require_filled(sheet, path, ENDS)
-    folded = Vocabulary([gene.casefold() for gene in vocabulary.genes], vocabulary.medians)
-    ends = np.stack([folded.tokens_of(map(str.casefold, sheet[end])) for end in ENDS])
+    find = gene_finder(vocabulary.genes)
+
+    def token(name: str) -> int:
+        found = find(tidy(name))
+        return FIRST_GENE + found[0] if len(found) == 1 else PAD
+
+    ends = np.array([[token(name) for name in sheet[end]] for end in ENDS], dtype=np.int32)
     is_usable = (ends != PAD).all(axis=0) & (ends[0] != ends[1])
     if not is_usable.any():
         raise InputError(

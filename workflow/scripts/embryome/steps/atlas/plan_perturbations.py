@@ -11,8 +11,9 @@ import pandas as pd
 from embryome.arrays import Bools, Ints
 from embryome.atlas import schemes
 from embryome.atlas.matching import matched_cells
-from embryome.atlas.tokens import Tokens, occurrences
+from embryome.atlas.tokens import FIRST_GENE, Tokens, occurrences
 from embryome.errors import InputError
+from embryome.inputs.gene_names import gene_finder
 from embryome.inputs.gene_sets import read_gene_list
 from embryome.steps.atlas.focus import focus_order
 from embryome.steps.atlas.stage_cells import cells_and_panel
@@ -41,13 +42,13 @@ def read_network(path: Path, tokens: Tokens) -> schemes.Network:
 def factors_in_panel(job: Job, tokens: Tokens, panel: Ints) -> Ints:
     if not (path := job.input.get("transcription_factors")):
         return panel[:0]
-    listed = {gene.casefold() for gene in read_gene_list(path)}
-    if not any(gene.casefold() in listed for gene in tokens.vocabulary.genes):
+    find = gene_finder(tokens.vocabulary.genes)
+    if not (listed := [FIRST_GENE + at for name in read_gene_list(path) for at in find(name)]):
         raise InputError(
             f"transcription_factors: no gene of {path} is in the atlas, whose genes have names "
             f"such as {', '.join(tokens.vocabulary.genes[:3])}. List them by those names."
         )
-    return panel[[gene.casefold() in listed for gene in tokens.vocabulary.names(panel)]]
+    return panel[np.isin(panel, listed)]
 
 
 def stage_trials(

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from embryome.inputs.cell_sheet import read_cell_sheet
+from embryome.errors import InputError
+from embryome.inputs.cell_sheet import in_order_of, read_cell_sheet
 from embryome.inputs.counts import Counts, open_counts
 from embryome.inputs.h5ad import write_h5ad
 from embryome.steps.job import Job
@@ -10,8 +11,17 @@ from embryome.steps.job import Job
 
 def open_atlas(job: Job) -> Counts:
     sheet, cell = job.input.get("cells"), job.settings["columns"]["cell"]
-    listed = None if sheet is None else read_cell_sheet(sheet, cell=cell).index
-    return open_counts(job.input["counts"], job.settings, listed=listed)
+    if sheet is None:
+        return open_counts(job.input["counts"], job.settings)
+    listed = read_cell_sheet(sheet, cell=cell)
+    counts = open_counts(job.input["counts"], job.settings, listed=listed.index)
+    if sheet.samefile(job.input["counts"]):
+        raise InputError(
+            f"{sheet} is both `counts` and `cells`, so the cells' labels would count as genes. "
+            "Move those columns to a sheet of their own."
+        )
+    in_order_of(counts.cells, listed, sheet)  # what the sheet lacks may be no cell at all
+    return counts
 
 
 def run(job: Job) -> None:

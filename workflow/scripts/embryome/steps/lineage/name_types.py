@@ -8,6 +8,8 @@ import pandas as pd
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
 from embryome.inputs.sheets import read_sheet
+from embryome.inputs.table_numbers import stage_numbers
+from embryome.inputs.text import TRUTHS, tidy
 from embryome.lineage.gene_classes import type_means, within_type_variance
 from embryome.lineage.geometry import Geometry
 from embryome.lineage.naming import Placement, find_gene, marker_levels, place_types
@@ -27,10 +29,8 @@ def stage_rows(
     if path is None:
         return pd.DataFrame(columns=columns + optional, dtype=object)
     table = read_sheet(path, required=columns, optional=optional)
-    table = table.reindex(columns=columns + optional).fillna("")
-    if odd := sorted({value for value in table.stage if not value.isdecimal()}):
-        raise InputError(f"{path}: stage is {odd[0]!r}. Write the number of cells, such as 32.")
-    rows = table[(table.stage.map(int) == int(stage)) & (table.blastomere != "")]
+    table = table.reindex(columns=columns + optional).fillna("").map(tidy)
+    rows = table[(stage_numbers(table.stage, path) == int(stage)) & (table.blastomere != "")]
     if unknown := sorted(set(rows.blastomere) - set(blastomeres)):
         raise InputError(
             f"{path}: stage {stage} has no blastomere {unknown[0]!r}. Case matters. "
@@ -42,8 +42,14 @@ def stage_rows(
 def read_markers(path: Path | None, stage: str, blastomeres: list[str]) -> pd.DataFrame:
     """A row for each marker, with the blastomeres where it is high."""
     rows = stage_rows(path, stage, blastomeres, required="gene", optional=["name", "verified"])
+    rows = rows.assign(
+        gene=rows.gene.where(rows.gene != "", rows["name"]),
+        verified=[TRUTHS.get(word.lower(), True) for word in rows.verified],
+    )
+    if len(blank := rows.index[rows.gene == ""]):
+        raise InputError(f"{path}, line {blank[0]} names no gene. Fill it in, or remove the row.")
     markers = [
-        (gene, group["name"].iloc[0], list(group.blastomere), (group.verified != "no").all())
+        (gene, group["name"].iloc[0], list(group.blastomere), group.verified.all())
         for gene, group in rows.groupby("gene", sort=False)
     ]
     return pd.DataFrame(markers, columns=["gene", "name", "high_in", "verified"])
