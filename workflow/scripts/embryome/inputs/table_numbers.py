@@ -25,7 +25,7 @@ def stage_numbers(column: pd.Series, path: Path, *, name: str = "stage") -> pd.S
     if unread := [stage for stage in matches if stage not in numbers]:
         raise InputError(
             f"{path}: column {name!r} holds {some(unread)}. "
-            "A stage is the number of cells in a whole embryo, such as 16."
+            "Write the number of cells in a whole embryo, such as 16."
         )
     return column.map(numbers).astype(int)
 
