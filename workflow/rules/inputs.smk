@@ -5,6 +5,8 @@ rule validate_atlas:
         cell_types=cell_type_tables,
         gene_sets=source("gene_sets"),
         transcription_factors=source("transcription_factors"),
+        known_network=source("known_network"),
+        pretrained=source("pretrained"),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
@@ -20,7 +22,7 @@ rule validate_atlas:
     resources:
         **needs(memory_gb=2),
     params:
-        **step("inputs.validate_atlas", *READER_KEYS, "columns", "stages", "qc"),
+        **step("inputs.validate_atlas", *READER_KEYS, *CHECKED_ATLAS_KEYS),
     shell:
         RUN_STEP
 

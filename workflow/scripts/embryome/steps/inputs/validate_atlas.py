@@ -1,62 +1,57 @@
 """Finds the faults in an atlas's inputs before any long job starts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 import pandas as pd
 
-from embryome.errors import InputError
-from embryome.inputs.cell_sheet import lookalike_notes
-from embryome.inputs.gene_groups import CONVENTIONS, gene_groups
+from embryome.inputs import atlas_checks as checks
+from embryome.inputs.atlas_cells import cell_notes
+from embryome.inputs.counts import Counts
+from embryome.inputs.gene_groups import gene_groups
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
-from embryome.inputs.messages import some
+from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.steps.atlas.pretrained import pretrained_vocabulary
 from embryome.steps.inputs.atlas_cells import describe_cells
 from embryome.steps.inputs.atlas_counts import open_atlas
 from embryome.steps.job import Job
 from embryome.tables import write_table
 
 
-def cell_notes(cells: pd.DataFrame) -> Iterator[str]:
-    for stage, at_stage in cells.sort_values("time_order").groupby("stage", sort=False):
-        yield (
-            f"Stage {stage or '(none)'}: {len(at_stage):,} cells of "
-            f"{at_stage['embryo'].nunique()} embryos, at {', '.join(at_stage['time'].unique())}."
-        )
-    for role in cells.columns.intersection(["domain", "cell_type"]):
-        if unknown := (cells[role] == "").sum():
-            yield f"{unknown:,} of the {len(cells):,} cells have no {role}."
-    yield from lookalike_notes(cells)
+def file_notes(job: Job, genes: pd.Index) -> Iterator[str]:
+    for path in job.input.all("gene_sets"):
+        yield checks.overlap_note(chain.from_iterable(read_gene_sets(path).values()), genes, path)
+    for path in job.input.all("transcription_factors"):
+        yield checks.overlap_note(read_gene_list(path), genes, path)
+    for path in job.input.all("known_network"):
+        require_filled(edges := read_sheet(path, required=checks.ENDS), path, checks.ENDS)
+        yield checks.known_edges_note(edges, genes, path)
 
 
-def overlap_note(listed: Iterable[str], genes: pd.Index, path: Path) -> str:
-    """Symbols match without regard to case, so that a human library serves other species."""
-    listed = list(listed)
-    matched = genes.str.casefold().isin({name.casefold() for name in listed}).sum()
-    if not matched:
-        raise InputError(
-            f"{path} matches no gene: it has {some(listed, limit=3)}, and the counts have "
-            f"{some(genes, limit=3)}. Set `gene_names` to the column of `var` with such names, "
-            "or use a file for this species."
-        )
-    return f"{path} names {matched:,} of the {len(genes):,} genes."
+def check_what_qc_keeps(job: Job, counts: Counts, cells: pd.DataFrame, tokens: set[str]) -> None:
+    from embryome.atlas.qc import quality_control  # takes seconds, which few configs need to pay
+
+    qc = job.settings["qc"]
+    groups = gene_groups(counts.genes, qc, where=str(job.input["counts"]))
+    limits = {key: qc[key] for key in ("min_genes", "min_cells")}
+    quality = quality_control(counts.blocks(), **limits, groups=groups)
+    kept = set(counts.genes.index[quality.genes["kept"]])
+    checks.require_masked_genes(job.settings["mask"]["genes"], counts.genes.index, tokens or kept)
+    totals = quality.cells["total_counts"].where(quality.cells["kept"], 0)
+    checks.require_depth(job.settings["controls"]["depth"], totals, cells["stage"])
 
 
 def run(job: Job) -> None:
-    counts = open_atlas(job)
+    counts, settings = open_atlas(job), job.settings
     next(counts.blocks())  # the other cells' values are checked as they are stored
-    notes = list(cell_notes(describe_cells(job, counts.cells)))
-    groups = gene_groups(counts.genes, job.settings["qc"], where=str(job.input["counts"]))
-    notes += [
-        f"No gene is marked as {group}, so that filter is off. To use it, set `qc.{group}`."
-        for group in CONVENTIONS
-        if group not in groups
-    ]
-    for path in job.input.all("gene_sets"):
-        listed = chain.from_iterable(read_gene_sets(path).values())
-        notes.append(overlap_note(listed, counts.genes.index, path))
-    for path in job.input.all("transcription_factors"):
-        notes.append(overlap_note(read_gene_list(path), counts.genes.index, path))
+    cells, genes = describe_cells(job, counts.cells), counts.genes.index
+    notes = [*cell_notes(cells), *file_notes(job, genes)]
+    notes += checks.group_notes(counts.genes, settings["qc"], where=str(job.input["counts"]))
+    checks.require_domains(settings["claims"]["domains"], cells)
+    model = job.input.get("pretrained")
+    tokens = set(pretrained_vocabulary(model, list(genes)).genes) if model else set()
+    if settings["mask"]["genes"] or settings["controls"]["depth"]:
+        check_what_qc_keeps(job, counts, cells, tokens)
     for note in notes:
         job.tell(note)
     write_table(pd.DataFrame({"note": counts.notes + notes}), job.output["notes"])

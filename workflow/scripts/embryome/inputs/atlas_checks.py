@@ -1,0 +1,78 @@
+"""Checks the names in an atlas's settings and gene lists against its data."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from embryome.errors import InputError
+from embryome.inputs.gene_groups import CONVENTIONS, gene_groups
+from embryome.inputs.gene_names import gene_finder
+from embryome.inputs.messages import some, suggest
+
+ENDS = ["source", "target"]
+OTHER_NAMES = (
+    "Set `gene_names` to the column of `var` with such names, or use a file for this species."
+)
+
+
+def overlap_note(listed: Iterable[str], genes: pd.Index, path: Path) -> str:
+    names, find = dict.fromkeys(listed), gene_finder(genes)
+    if not (matched := {position for name in names for position in find(name)}):
+        raise InputError(
+            f"{path} matches no gene: it has {some(names, limit=3)}, and the counts have "
+            f"{some(genes, limit=3)}. {OTHER_NAMES}"
+        )
+    return f"{path} names {len(matched):,} of the {len(genes):,} genes."
+
+
+def known_edges_note(edges: pd.DataFrame, genes: pd.Index, path: Path) -> str:
+    find = gene_finder(genes)
+    pairs = zip(*(map(find, edges[end]) for end in ENDS), strict=True)
+    if not (usable := sum(bool(first and second and first != second) for first, second in pairs)):
+        raise InputError(
+            f"known_network: no edge of {path} joins two genes of the counts, which have "
+            f"{some(genes, limit=3)}. {OTHER_NAMES}"
+        )
+    return f"{usable:,} of the {len(edges):,} edges of {path} join two genes of the counts."
+
+
+def group_notes(genes: pd.DataFrame, qc: Mapping[str, Any], *, where: str) -> Iterator[str]:
+    groups = gene_groups(genes, qc, where=where)
+    for group in CONVENTIONS:
+        if group not in groups:
+            yield f"No gene is marked as {group}, so that filter is off. `qc.{group}` turns it on."
+        elif isinstance(listed := qc[group], list) and (absent := set(listed) - set(genes.index)):
+            yield f"These genes of `qc.{group}` are not in the counts: {some(sorted(absent))}."
+
+
+def require_masked_genes(masked: Iterable[str], genes: pd.Index, tokens: Collection[str]) -> None:
+    for gene in masked:
+        if gene not in genes:
+            raise InputError(f"mask.genes: {gene!r} is not in the counts. {suggest(gene, genes)}")
+        if gene not in tokens:
+            raise InputError(
+                f"mask.genes: {gene!r} will have no token, because it is in fewer cells than "
+                "`qc.min_cells` or a `pretrained` model lacks it. Remove it from the list."
+            )
+
+
+def require_depth(depth: int | None, totals: pd.Series, stages: pd.Series) -> None:
+    """`totals` has each cell's counts, or 0 if quality control removes it."""
+    for stage, deepest in totals.groupby(stages).max().items():
+        if depth and deepest < depth:
+            raise InputError(
+                f"controls.depth: no cell of {stage or 'the atlas'} has {depth:,} counts. "
+                "Lower it, or remove it to have it chosen from the data."
+            )
+
+
+def require_domains(named: Mapping[str, str], cells: pd.DataFrame) -> None:
+    """Only a name that the user gave must exist, since most atlases lack the paper's domains."""
+    domains = sorted(set(cells.get("domain", ())) - {""})
+    for key, name in named.items():
+        if name != key and name not in domains:
+            raise InputError(
+                f"Config: claims.domains.{key}: no domain is {name!r}. {suggest(name, domains)}"
+            )
