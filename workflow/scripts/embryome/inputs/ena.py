@@ -1,22 +1,22 @@
 """ENA's reports of a study's files."""
 
-import csv
 import re
 from pathlib import Path
 
 from embryome.errors import InputError
-from embryome.inputs import text
 from embryome.inputs.download import BadAnswerError, Remote, file_name, is_url
 from embryome.inputs.messages import some
+from embryome.inputs.sheets import read_sheet
 
 REPORT_COLUMNS = ("run_accession", "fastq_ftp", "fastq_md5", "fastq_bytes")
 
 
 def report_rows(path: Path, *columns: str) -> list[list[str]]:
-    reader = csv.DictReader(text.lines(path), delimiter="\t", restval="")
-    if missing := [name for name in columns if name not in (reader.fieldnames or [])]:
-        raise BadAnswerError(f"a report without the columns {some(missing)}")
-    return [[row[name].strip() for name in columns] for row in reader]
+    try:
+        sheet = read_sheet(path, required=columns)
+    except InputError as error:
+        raise BadAnswerError(f"no report of ENA's ({error})") from None
+    return [list(row) for row in sheet[list(columns)].itertuples(index=False)]
 
 
 def with_scheme(address: str, scheme: str) -> str:
@@ -43,9 +43,9 @@ def read_report(path: Path, *, scheme: str) -> dict[str, list[Remote]]:
         addresses, md5s, sizes = (values.split(";") for values in lists)
         if not any(addresses):
             continue
-        is_complete = all(md5s) and all(map(str.isdigit, sizes))
+        is_complete = run and all(md5s) and all(map(str.isdigit, sizes))
         if not (is_complete and len(addresses) == len(md5s) == len(sizes)):
-            raise BadAnswerError(f"a report that lacks a checksum or a size for {run}")
+            raise BadAnswerError(f"a report that lacks the run, checksum or size of {addresses[0]}")
         urls = [with_scheme(address, scheme) for address in addresses]
         runs[run] = [
             Remote(url, file_name(url), f"md5:{md5}", int(size))

@@ -28,7 +28,7 @@ def term_stanzas(path: Path) -> Iterator[dict[str, list[str]]]:
             kind, tags = line, defaultdict(list)
         else:
             tag, _, value = line.partition(":")
-            if value := value.partition(" ! ")[0].strip():
+            if value := " ".join(value.partition(" ! ")[0].split()):
                 tags[tag].append(value)
 
 

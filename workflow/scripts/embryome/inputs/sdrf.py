@@ -45,7 +45,7 @@ def read_sdrf(path: Path, *, accession: str) -> pd.DataFrame:
     ]
     records = []
     for fields in below:
-        if any(fields[len(header) :]):
+        if any(fields[len(header) :]) or len(fields) == 1 < len(header):
             raise InputError(
                 f"The SDRF of {accession} has {len(fields)} fields under {len(header)} column "
                 f"names in the row of {fields[0]!r}. Correct a copy, and set `archive.sdrf` to it."

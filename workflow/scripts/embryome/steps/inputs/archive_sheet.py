@@ -28,7 +28,11 @@ def read_study(
 ) -> tuple[pd.DataFrame, dict[str, list[Remote]]]:
     def read_idf(path: Path) -> list[str]:
         if not (studies := sdrf.ena_studies(path)):
-            raise InputError(f"The IDF of {accession} has no ENA study in its SecondaryAccession.")
+            raise InputError(
+                f"The IDF of {accession} names no ENA study. It needs a row with "
+                "Comment[SecondaryAccession], a tab, and the study. Correct a copy, and set "
+                "`archive.idf` to it."
+            )
         return studies
 
     read_sdrf = functools.partial(sdrf.read_sdrf, accession=accession)
