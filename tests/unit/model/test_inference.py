@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from embryome.atlas import attention, perturbation
+from embryome.atlas import attention, perturbation, quality
 from embryome.atlas.edges import prune
 from embryome.atlas.embeddings import cell_embeddings, gene_embeddings
 from embryome.atlas.encoder import Encoder
+from embryome.atlas.masking import mask_tokens
 from embryome.atlas.tokens import MASK
 
 LAYOUTS = [(1, 0), (5, 0), (64, 3)]  # batch size, and columns of padding to add
@@ -55,8 +56,7 @@ def test_attention_sums_match_whatever_the_batch_and_padding(stock, ragged):
 
 
 def test_threads_share_out_the_batches_and_change_nothing(stock, ragged, monkeypatch):
-    for module in ("perturbation", "embeddings"):
-        monkeypatch.setattr(f"embryome.atlas.{module}.cells_per_batch", lambda *_, **__: 2)
+    monkeypatch.setattr(Encoder, "batch_size", lambda *_: 2)
     before, encoder, answers = torch.get_num_threads(), Encoder.of(stock), []
     cells = np.flatnonzero(ragged[:, 1])
     for threads in (1, 3):
@@ -103,8 +103,7 @@ def test_masking_nothing_has_no_impact(stock, ragged):
 
 
 def test_impacts_and_gene_shifts_equal_brute_force(stock, ragged, monkeypatch):
-    for module in ("perturbation", "embeddings"):
-        monkeypatch.setattr(f"embryome.atlas.{module}.cells_per_batch", lambda *_, **__: 3)
+    monkeypatch.setattr(Encoder, "batch_size", lambda *_: 3)
     rng, lengths = np.random.default_rng(0), np.count_nonzero(ragged, axis=1)
     cells = rng.choice(np.flatnonzero(lengths > 3), 25)
     masks = [rng.permutation(lengths[cell])[: rng.integers(1, 4)] for cell in cells]
@@ -123,3 +122,18 @@ def test_impacts_and_gene_shifts_equal_brute_force(stock, ragged, monkeypatch):
     assert counts.tolist() == np.isfinite(expected).sum(axis=0).tolist()
     seen = counts > 0
     np.testing.assert_allclose(shifts[seen], np.nanmean(expected[:, seen], axis=0), rtol=1e-3)
+
+
+def test_bands_and_slots_that_fit_a_card_change_nothing(stock, ragged, monkeypatch):
+    encoder, cells, genes = Encoder.of(stock), np.arange(len(ragged)), np.arange(3, 40)
+    masked = mask_tokens(ragged, share=0.3, vocabulary_size=42, rng=np.random.default_rng(0))
+
+    def answers():
+        edges = attention.attention_network(encoder, ragged, cells, genes, per_gene=5)
+        return *vars(edges).values(), quality.token_losses(encoder, masked)
+
+    whole = answers()
+    monkeypatch.setattr(attention, "rows_held", lambda *_, **__: 10)
+    monkeypatch.setattr(quality, "rows_per_batch", lambda *_, **__: 3)
+    for in_parts, expected in zip(answers(), whole, strict=True):
+        np.testing.assert_allclose(in_parts, expected, rtol=1e-5)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matchi
 from embryome.atlas.embeddings import cell_embeddings
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.gate import beats_frequencies
-from embryome.atlas.hardware import choose_device
 from embryome.atlas.informed_start import RANK_OFFSET, gene_loadings
+from embryome.atlas.loss import eager_losses
 from embryome.atlas.masking import split_cells
 from embryome.atlas.model import Architecture
 from embryome.atlas.quality import model_quality
@@ -19,6 +20,7 @@ from embryome.atlas.training import Recipe, Trainer, starting_point
 from embryome.errors import InputError
 from embryome.steps.atlas.resume import save_atomically
 
+POSITIONS = "bert.embeddings.position_embeddings.weight"
 SHAPE = Architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)
 RECIPE = Recipe(epochs=2, batch_size=16, learning_rate=0.01, mixed_precision=False)
 
@@ -133,8 +135,31 @@ def test_a_swap_gives_another_gene_of_nearly_the_same_median():
     assert set(np.abs(medians[swapped[:, FIRST_GENE:] - FIRST_GENE] - medians).flat) == {1, 2}
 
 
-def test_cuda_without_a_gpu_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto").type == "cpu"
-    with pytest.raises(InputError, match="finds no GPU"):
-        choose_device("cuda")
+@pytest.mark.parametrize("fails_in", ["forward", "backward"])
+def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in):
+    def fail(*_):
+        raise RuntimeError("Failed to find C compiler.\nMore detail")
+
+    def compiled(encoder, batch):
+        if fails_in == "forward":
+            fail()
+        # Fails last, when the other weights have their gradients already.
+        places = encoder.weights[POSITIONS] * 1
+        places.register_hook(fail)
+        return eager_losses(replace(encoder, weights=encoder.weights | {POSITIONS: places}), batch)
+
+    trainer, told = new_trainer(two_types), []
+    trainer.is_compiled, trainer.losses, trainer.tell = True, compiled, told.append
+    plain = trained(new_trainer(two_types))
+    torch.testing.assert_close(trained(trainer).parameters, plain.parameters, rtol=0, atol=0)
+    assert [epoch[:3] for epoch in trainer.history] == [epoch[:3] for epoch in plain.history]
+    (message,) = told
+    assert "uncompiled" in message
+    assert "Failed to find C compiler" in message
+
+
+def test_a_batch_too_large_for_the_gpu_names_the_setting(two_types):
+    trainer = new_trainer(two_types)
+    trainer.losses = Mock(side_effect=torch.OutOfMemoryError)
+    with pytest.raises(InputError, match=r"16 cells at a time.*`training\.batch_size`"):
+        trained(trainer)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch, side_by_side
+from embryome.atlas.hardware import side_by_side
 from embryome.atlas.tokens import PAD, trimmed
 
 
@@ -24,7 +23,7 @@ class EmbeddedBatch:
 def batches(
     encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
 ) -> Iterator[Ints]:
-    size = batch_size or cells_per_batch(encoder.device, max_tokens=ids.shape[1])
+    size = batch_size or encoder.batch_size(ids.shape[1])
     return (cells[start : start + size] for start in range(0, len(cells), size))
 
 
@@ -59,11 +58,7 @@ def mean_over_genes(hidden: Tensor, visible: Tensor | None) -> Tensor:
 def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
-    means = torch.empty(len(cells), encoder.width, device=encoder.device)
-    done = 0
-    for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
-        means[done : done + len(batch.cells)] = mean_over_genes(batch.hidden, batch.mask)
-        done += len(batch.cells)
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
-    embeddings[cells] = means.cpu().numpy()
+    for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
+        embeddings[batch.cells] = mean_over_genes(batch.hidden, batch.mask).cpu().numpy()
     return embeddings

@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from embryome.arrays import Ints
-from embryome.atlas.hardware import to_device
+from embryome.atlas.hardware import cells_per_batch, to_device
 from embryome.atlas.tokens import PAD
 
 GENE_EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
@@ -66,6 +66,14 @@ class Encoder:
     @property
     def vocabulary_size(self) -> int:
         return self.weights[GENE_EMBEDDINGS].shape[0]
+
+    def batch_size(self, max_tokens: int) -> int:
+        """Cells for inference, from a bound on the float32 arrays that a block holds at once."""
+        inner = (len(weight) for name, weight in self.weights.items() if "intermediate" in name)
+        per_token = 10 * self.width + 2 * max(inner, default=0)
+        per_pair = self.heads * (self.layers + 1) + 6  # the scores, their mean and its indices
+        cell_bytes = 4 * max_tokens * (per_token + max_tokens * per_pair)
+        return cells_per_batch(self.device, max_tokens=max_tokens, cell_bytes=cell_bytes)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision)

@@ -7,8 +7,10 @@ import torch
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.cosines import pair_moments
+from embryome.atlas.hardware import rows_per_batch
 
-BLOCK_ENTRIES = {"cpu": 2**20, "cuda": 2**27}
+CPU_BLOCK_ENTRIES, GPU_BLOCK_ENTRIES = 2**20, 2**27
+COPIES_OF_BLOCK = 6  # that `pair_moments` and its arguments hold at most
 MAX_PADDING = 1.25
 
 
@@ -37,7 +39,9 @@ def grouped_moments(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats
     rows = torch.from_numpy(order).to(device)
 
     moments = torch.full((2, len(sizes)), torch.nan, dtype=units.dtype, device=device)
-    max_rows = BLOCK_ENTRIES.get(device.type, BLOCK_ENTRIES["cpu"]) // width
+    entries = CPU_BLOCK_ENTRIES if device.type == "cpu" else GPU_BLOCK_ENTRIES
+    row_bytes = COPIES_OF_BLOCK * width * units.element_size()
+    max_rows = min(entries // width, rows_per_batch(device, row_bytes=row_bytes))
     for block in blocks_of_like_size(sizes, max_rows=max_rows):
         index, first, size = torch.from_numpy(np.stack([block, starts[block], sizes[block]])).to(
             device

@@ -9,24 +9,40 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from embryome.atlas.cards import unusable, working_card
 from embryome.errors import InputError
+from embryome.gpus import VISIBLE, count_gpus, gpus_are_withheld
 
 Batch = TypeVar("Batch")
 Answer = TypeVar("Answer")
 
+# Shares of a card. The rest is for the weights, CUDA itself and gaps between allocations.
+BATCH_SHARE, HELD_SHARE = 0.25, 0.45
+CPU_BATCH_BYTES = 2**30
+
 
 def choose_device(requested: str) -> torch.device:
-    if requested == "cuda" and not torch.cuda.is_available():
+    """`auto` takes the CPU only where there is no GPU, so that none is ever left idle unnoticed."""
+    if requested == "cpu":
+        return torch.device("cpu")
+    if not gpus_are_withheld() and (torch.cuda.is_available() or count_gpus()):
+        try:
+            return working_card()
+        # A CPU build raises the second or the third.
+        except (RuntimeError, AssertionError, AttributeError) as error:
+            raise unusable(error) from error
+    if requested == "cuda":
         raise InputError(
-            f"The config says `device: cuda`, but torch {torch.__version__} finds no GPU. Run on "
-            "a machine with one and a CUDA build of torch, or set `device: cpu`."
+            f"The config says `device: cuda`, but torch {torch.__version__} finds no GPU that "
+            f"this job may use. Run on a machine with one, check {VISIBLE}, ask SLURM for a GPU, "
+            "or set `device: cpu`."
         )
-    return torch.device("cuda" if requested != "cpu" and torch.cuda.is_available() else "cpu")
+    return torch.device("cpu")
 
 
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
-        return f"cuda ({torch.cuda.get_device_name(device)})"
+        return f"{device} ({torch.cuda.get_device_name(device)})"
     return f"cpu ({torch.get_num_threads()} thread(s))"
 
 
@@ -40,7 +56,7 @@ def has_bfloat16(device: torch.device) -> bool:
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     """Indices as a tensor, copied without waiting for the GPU's queued work."""
     tensor = torch.from_numpy(np.ascontiguousarray(array, dtype=np.int64))
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def large_zeros(rows: int, columns: int, device: torch.device) -> Tensor:
@@ -75,7 +91,25 @@ def side_by_side(
         torch.set_num_threads(threads)
 
 
-def cells_per_batch(device: torch.device, *, max_tokens: int) -> int:
-    """For inference: enough to fill a GPU, or few enough to stay in a CPU's cache."""
-    pairs_of_tokens = 2**25 if device.type == "cuda" else 2**18
-    return max(1, pairs_of_tokens // max(max_tokens, 128) ** 2)
+def card_bytes(device: torch.device) -> int:
+    """All of its memory, not what is free, so that batches are the same in every run."""
+    return torch.cuda.get_device_properties(device).total_memory
+
+
+def rows_per_batch(device: torch.device, *, row_bytes: int) -> int:
+    """How many rows to work on at once, if the work on each takes this much memory."""
+    budget = CPU_BATCH_BYTES if device.type == "cpu" else int(BATCH_SHARE * card_bytes(device))
+    return max(1, budget // row_bytes)
+
+
+def rows_held(device: torch.device, *, rows: int, row_bytes: int) -> int:
+    """How many of these rows may stay on the device while batches pass through it."""
+    fitting = rows if device.type == "cpu" else int(HELD_SHARE * card_bytes(device)) // row_bytes
+    return max(1, min(rows, fitting))
+
+
+def cells_per_batch(device: torch.device, *, max_tokens: int, cell_bytes: int) -> int:
+    """For inference: enough to keep a GPU busy, or few enough to stay in a CPU's cache."""
+    pairs_of_tokens = 2**18 if device.type == "cpu" else 2**25
+    wanted = max(1, pairs_of_tokens // max(max_tokens, 128) ** 2)
+    return min(wanted, rows_per_batch(device, row_bytes=cell_bytes))

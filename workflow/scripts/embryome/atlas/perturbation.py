@@ -11,7 +11,7 @@ from torch import Tensor
 from embryome.arrays import Floats, Ints
 from embryome.atlas.embeddings import gene_embeddings
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch, side_by_side, to_device
+from embryome.atlas.hardware import side_by_side, to_device
 from embryome.atlas.tokens import FIRST_GENE, MASK
 
 
@@ -28,7 +28,7 @@ def cosine_distances(units: Tensor, hidden: Tensor) -> Tensor:
 
 def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Iterator[Shifts]:
     """Trial `i` masks the positions `masks[i]` of cell `cells[i]`. Wild types run once each."""
-    size = cells_per_batch(encoder.device, max_tokens=ids.shape[1])
+    size = encoder.batch_size(ids.shape[1])
 
     def perturb(batch: tuple[Ints, Tensor, Ints]) -> Shifts:
         wild_cells, units, trials = batch

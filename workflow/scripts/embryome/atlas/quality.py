@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from embryome.arrays import Floats, Ints
 from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import cells_per_batch, side_by_side, to_device
+from embryome.atlas.hardware import rows_per_batch, side_by_side, to_device
 from embryome.atlas.masking import IGNORED, Masked, Split
 from embryome.atlas.tokens import PAD, Tokens, trimmed
 
@@ -18,7 +18,12 @@ MAX_CELLS_FOR_RANK_RULE = 20_000
 
 def token_losses(encoder: Encoder, masked: Masked) -> Floats:
     """The loss in each slot that has a label, cell by cell."""
-    size = cells_per_batch(encoder.device, max_tokens=masked.ids.shape[1])
+    size = encoder.batch_size(masked.ids.shape[1])
+    # A slot's logits are held as they come, in float32, and as log probabilities.
+    slots = rows_per_batch(encoder.device, row_bytes=10 * encoder.vocabulary_size)
+
+    def cross_entropy(predictors: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return F.cross_entropy(encoder.logits(predictors).float(), labels, reduction="none")
 
     def score(start: int) -> torch.Tensor:
         batch = masked[start : start + size]
@@ -28,7 +33,7 @@ def token_losses(encoder: Encoder, masked: Masked) -> Floats:
         predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
         scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
         labels = to_device(batch.labels[is_scored], encoder.device)
-        return F.cross_entropy(encoder.logits(scored).float(), labels, reduction="none")
+        return torch.cat([*map(cross_entropy, scored.split(slots), labels.split(slots))])
 
     losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
     return torch.cat([*losses]).cpu().numpy().astype(np.float64)

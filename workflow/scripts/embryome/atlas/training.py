@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from embryome.atlas.masking import Split, mask_tokens
 from embryome.atlas.model import Architecture, new_model
 from embryome.atlas.quality import token_losses
 from embryome.atlas.tokens import PAD, Tokens, trimmed
+from embryome.errors import InputError
 
 START, ORDER, STEP = range(3)  # random streams
 # Anchored from its first step, a model loses the gene modules in its attention.
@@ -72,13 +73,22 @@ def starting_point(
 
 
 class Trainer:
-    def __init__(self, start: Start, ids: Ints, split: Split, recipe: Recipe, *, seed: int) -> None:
-        model, self.anchor = start
+    def __init__(
+        self,
+        start: Start,
+        ids: Ints,
+        split: Split,
+        recipe: Recipe,
+        *,
+        seed: int,
+        tell: Callable[[str], None] = print,
+    ) -> None:
+        (model, self.anchor), self.tell = start, tell
         self.model, self.ids, self.split, self.recipe, self.seed = model, ids, split, recipe, seed
         mixed = recipe.mixed_precision and has_bfloat16(model.device)
         self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
-        self.has_static_shapes = recipe.compile and model.device.type == "cuda"
-        self.losses = compiled_losses() if self.has_static_shapes else eager_losses
+        self.is_compiled = recipe.compile and model.device.type != "cpu"
+        self.losses = compiled_losses() if self.is_compiled else eager_losses
         self.parameters = list(model.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [p for p in self.parameters if p.ndim > 1]},
@@ -107,17 +117,45 @@ class Trainer:
             return None
         return F.embedding_bag(to_device(ids, self.anchor.device), self.anchor, padding_idx=PAD)
 
-    def learn_from(self, cells: Ints) -> None:
+    def backpropagate(self, cells: Ints) -> torch.Tensor:
+        """Returns the masked-token loss."""
         rng = np.random.default_rng([self.seed, STEP, self.step])
         torch.manual_seed(int(rng.integers(2**63)))
-        ids = self.ids[cells] if self.has_static_shapes else trimmed(self.ids[cells])
+        ids = self.ids[cells] if self.is_compiled else trimmed(self.ids[cells])
         size, device = self.encoder.vocabulary_size, self.encoder.device
         masked = mask_tokens(ids, share=self.recipe.mask_share, vocabulary_size=size, rng=rng)
         targets = to_device(masked.positions, device), to_device(masked.labels, device)
         batch = Batch(*self.encoder.inputs(masked.ids), *targets, self.anchors_of(ids))
         loss, drift = self.losses(self.encoder, batch)
-        self.loss_sum += loss.detach()
         (loss + self.anchor_weight() * drift).backward()
+        return loss.detach()
+
+    def backpropagate_or_stop_compiling(self, cells: Ints) -> torch.Tensor:
+        """Compiling is lazy, and fails in many ways. A fault of another kind recurs uncompiled."""
+        if self.is_compiled:
+            try:
+                return self.backpropagate(cells)
+            except Exception as error:
+                reason = f"{type(error).__name__}: {error}".strip().partition("\n")[0]
+                self.tell(
+                    f"Compiling failed, so training goes on uncompiled, which is slower ({reason})."
+                    " Compiling needs a C compiler and Python's headers on this machine."
+                )
+            self.is_compiled, self.losses = False, eager_losses
+            self.optimizer.zero_grad(set_to_none=True)
+            torch.compiler.reset()  # frees the CUDA graphs' memory
+        return self.backpropagate(cells)
+
+    def learn_from(self, cells: Ints) -> None:
+        try:
+            self.loss_sum += self.backpropagate_or_stop_compiling(cells)
+        except torch.OutOfMemoryError as error:
+            # Unlike those of inference, this batch shapes the result, and is the user's to choose.
+            raise InputError(
+                f"The GPU has too little free memory to train on {len(cells)} cells at a time. "
+                "Lower `training.batch_size` (in a search, `search.space.batch_size`), or use a "
+                "larger or an idle GPU."
+            ) from error
         torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.learning_rate()

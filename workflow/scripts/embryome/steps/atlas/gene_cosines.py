@@ -20,6 +20,7 @@ from embryome.arrays import Ints
 from embryome.atlas.embeddings import gene_embeddings, longest_first
 from embryome.atlas.encoder import Encoder
 from embryome.atlas.gene_cosines import grouped_moments, plan_shards
+from embryome.atlas.hardware import rows_held
 from embryome.atlas.tokens import PAD, Tokens
 from embryome.steps.atlas.model_files import load_encoder
 from embryome.steps.atlas.plain_tables import read_columns
@@ -63,6 +64,8 @@ def embryo_tables(
     cells = longest_first(tokens.ids, cells)
     ids = tokens.ids[cells]
     cell_of_row, token_of_row = np.nonzero(ids != PAD)[0], ids[ids != PAD]
+    # Beside its embedding, a row has its number and a share of the results.
+    max_rows = rows_held(encoder.device, rows=max_rows, row_bytes=4 * encoder.width + 16)
     shard_of_row = plan_shards(np.bincount(token_of_row), max_rows=max_rows)[token_of_row]
     batches = (
         F.normalize(batch.hidden[batch.mask], dim=1)

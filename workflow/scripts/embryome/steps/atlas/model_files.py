@@ -21,8 +21,9 @@ def load_encoder(job: Job) -> Encoder:
     folder, device = job.input["model"], job_device(job)
     config = json.loads((folder / "config.json").read_text())
     allows_mixed = job.settings.get("inference", {}).get("mixed_precision", False)
+    weights = load_file(folder / "model.safetensors")
     return Encoder(
-        load_file(folder / "model.safetensors", device=device.type),
+        {name: weight.to(device, torch.float32) for name, weight in weights.items()},
         layers=config["num_hidden_layers"],
         heads=config["num_attention_heads"],
         mixed_precision=allows_mixed and has_bfloat16(device),

@@ -33,7 +33,7 @@ def run(job: Job) -> None:
         architecture = Architecture(**settings["model"] | chosen["model"])
         recipe = Recipe(**settings["training"] | chosen["training"] | {"epochs": search["epochs"]})
         start = starting_point(architecture, recipe, tokens, split.training, seed=seed).to(device)
-        trainer = Trainer(start, tokens.ids, split, recipe, seed=seed)
+        trainer = Trainer(start, tokens.ids, split, recipe, seed=seed, tell=job.tell)
         return (epoch.validation_loss for epoch in trainer.steps() if epoch)
 
     facts = settings | {"search": search}, job.code

@@ -58,7 +58,10 @@ def run(job: Job) -> None:
     tokens, seed = read_tokens(job.input["tokens"]), settings["seed"]
     split = configured_split(tokens, np.flatnonzero(tokens.kept), settings)
     start = starting_point(architecture, recipe, tokens, split.training, seed=seed).to(device)
-    model, trainer = start.model, Trainer(start, tokens.ids, split, recipe, seed=seed)
+    model, trainer = (
+        start.model,
+        Trainer(start, tokens.ids, split, recipe, seed=seed, tell=job.tell),
+    )
     job.tell(
         f"Training {model.num_parameters():,} parameters on "
         f"{len(split.training):,} cells, on {device.type}, in "
