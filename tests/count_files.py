@@ -10,6 +10,24 @@ import pandas as pd
 import scipy.io
 from scipy import sparse
 
+from embryome.inputs.counts import open_counts
+
+SETTINGS = {
+    "layer": "X",
+    "gene_names": None,
+    "spike_ins": r"ERCC-\d",
+    "round_counts": False,
+    "cells_in": "auto",
+    "only_listed_cells": False,
+}
+
+
+def counts_read(path, listed=None, **settings):
+    """Each gene's count in each cell, as the workflow reads them."""
+    counts = open_counts(path, SETTINGS | settings, listed=listed)
+    values = sparse.vstack(list(counts.blocks())).toarray()
+    return pd.DataFrame(values, index=counts.cells, columns=counts.genes.index).to_dict()
+
 
 def names(values):
     return pd.DataFrame(index=pd.Index(list(values), dtype=object))

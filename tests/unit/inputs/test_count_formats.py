@@ -7,19 +7,12 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 import count_files as files
+from count_files import SETTINGS
 from embryome.errors import InputError
 from embryome.inputs import stored
 from embryome.inputs.counts import open_counts
 from embryome.inputs.h5ad import read_part, write_h5ad
 
-SETTINGS = {
-    "layer": "X",
-    "gene_names": None,
-    "spike_ins": r"ERCC-\d",
-    "round_counts": False,
-    "cells_in": "auto",
-    "only_listed_cells": False,
-}
 CELLS = ["NA", "001", "A5.1", "a5.1"]
 GIVEN = pd.DataFrame(
     np.random.default_rng(0).poisson(2, (4, 6)) * [1, 1, 900, 1, 1, 1],

@@ -1,5 +1,6 @@
 """Joins a sheet of cells to the counts. Both kinds of dataset do so alike."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unicodedata import normalize
@@ -10,11 +11,12 @@ from embryome.errors import InputError
 from embryome.inputs.h5ad import is_h5ad, read_annotations
 from embryome.inputs.messages import some, suggest
 from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.table_numbers import NumberReader, is_number
 from embryome.inputs.text import tidy
 from embryome.inputs.times import label
 
-# How R, Python and spreadsheets write a missing value, without case.
-NO_VALUE = ("na", "<na>", "n/a", "#n/a", "nan", "none", "null")
+# How R, Python and spreadsheets write a missing value. Slashes join an embryo's several columns.
+NO_VALUE = re.compile(r"(^|/)(na|<na>|#?n/a|nan|none|null)($|/)", re.IGNORECASE)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -42,13 +44,24 @@ def read_obs(path: Path, *, required: Sequence[str], optional: Sequence[str] = (
     return pd.DataFrame({name: c.to_numpy() for name, c in columns.items()}, index=cells)
 
 
+def refuse_thousands(column: pd.Series, path: Path) -> None:
+    """In a file with semicolons, the time 1.200 may come before 900 or after it."""
+    values = column[column != ""].drop_duplicates()
+    if all(map(is_number, values)):
+        reader = NumberReader(path, doubts_points=True)
+        for line, value in values.items():
+            reader.read(line, [value], [column.name])
+        reader.finish()
+
+
 def read_cell_sheet(
     path: Path, *, cell: str, required: Sequence[str] = (), optional: Sequence[str] = ()
 ) -> pd.DataFrame:
     """A sheet with one row per cell, indexed by cell."""
-    sheet = read_sheet(path, required=[cell, *required], optional=optional, row_names=cell).map(
-        tidy
-    )
+    sheet = read_sheet(path, required=[cell, *required], optional=optional, row_names=cell)
+    for name in sheet.columns.drop(cell) if sheet.attrs["delimiter"] == ";" else ():
+        refuse_thousands(sheet[name], path)
+    sheet = sheet.map(tidy)
     require_filled(sheet, path, [cell])
     if len(repeats := sheet[sheet[cell].duplicated()]):
         raise InputError(
@@ -86,7 +99,7 @@ def lookalike_notes(cells: pd.DataFrame) -> Iterator[str]:
         for name in cells[role].unique():
             plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
             spellings.setdefault(plain, []).append(name)
-        if unknown := [name for plain in NO_VALUE for name in spellings.get(plain, [])]:
+        if unknown := [name for name in cells[role].unique() if NO_VALUE.search(name)]:
             fix = "remove those cells" if role in ("embryo", "mother") else "leave it blank"
             yield (
                 f"The {role} {some(unknown)} looks like a missing value, but counts as one {role} "

@@ -16,7 +16,7 @@ from embryome.inputs.messages import some
 from embryome.inputs.refusals import require_within
 from embryome.inputs.sheets import folded
 from embryome.inputs.table_numbers import MISSING, NumberReader, is_number
-from embryome.inputs.workbook import is_workbook
+from embryome.inputs.workbook import Suits, is_workbook
 
 ROWS_AT_ONCE = 256
 # Numbers under these names are no counts. The patterns are for folded names.
@@ -34,23 +34,24 @@ ABOUT_CELLS = re.compile(
 )
 
 
-def find_header(path: Path) -> tuple[int, str, list[str], bool]:
+def find_header(path: Path, suits: Suits) -> tuple[int, str, list[str], bool]:
     """The header's line, the delimiter, each column's name, and whether the first was left out."""
-    layout = text.top_rows(text.top_lines(text.lines(path)))
+    layout = text.top_rows(text.top_lines(text.lines(path, suits)))
     if layout is None:
         raise InputError(
             f"{path} is not a table of counts. That has a header, then one row per gene or cell "
             "that starts with its name, with tabs, commas or semicolons between the fields."
         )
     delimiter, rows, width = layout
+    require_within(path, "cells", width - 1)
     # R leaves out the name of the first column, so a header may be one field short.
     number, header = next(row for row in rows if len(row[1]) >= max(width - 1, 2))
     is_short = len(header) == width - 1
     return number, delimiter, [""] * is_short + [*map(text.tidy, header)], is_short
 
 
-def full_rows(path: Path, delimiter: str, *, after: int, width: int) -> Iterator[text.Row]:
-    for line, fields in text.rows(path, delimiter, after=after):
+def full_rows(path: Path, rows: Iterator[text.Row], *, width: int) -> Iterator[text.Row]:
+    for line, fields in rows:
         if len(fields) < width or len(text.trimmed(fields)) > width:
             raise InputError(
                 f"{path}, line {line}: {len(text.trimmed(fields)) - 1} values under {width - 1} "
@@ -85,18 +86,25 @@ def name_column(
     rows: Sequence[text.Row],
     described: Sequence[int],
     known_cells: Collection[str],
-) -> int:
-    """The first, unless that holds a cell's counts or only numbers the rows."""
-    first = [row[0].strip() for _, row in rows]
+) -> tuple[int, bool]:
+    """Which column names the rows, and whether the first column holds counts."""
+    first = [text.tidy(row[0]) for _, row in rows]
     others = [p for p in described if p and not ABOUT_GENES.fullmatch(folded(header[p]))]
-    if header[0] in known_cells and not others:
-        raise InputError(f"{path} starts with the cell {header[0]!r}. Put the genes' names first.")
+    best = min(others, key=lambda p: not GENE_NAMES.fullmatch(folded(header[p])), default=0)
+    if header[0] in known_cells:
+        if not others:
+            raise InputError(
+                f"{path} starts with the cell {header[0]!r}. Put the genes' names first."
+            )
+        return best, True
     counts_up = any(first == [str(n + start) for n in range(len(first))] for start in (0, 1))
     is_index = header[0] in (*text.UNNAMED, "X", "index") and all(map(str.isdecimal, first))
-    names_cells = first[0] in known_cells and not any(name in known_cells for name in header)
-    if header[0] in known_cells or not any(first) or ((counts_up or is_index) and not names_cells):
-        return min(others, key=lambda p: not GENE_NAMES.fullmatch(folded(header[p])), default=0)
-    return 0
+    only_numbers_rows = is_index or not any(first) or (counts_up and 1 in described)
+    if any(name in known_cells for name in header):
+        return best if only_numbers_rows else 0, False
+    with_cells = (p for p in others if any(text.tidy(row[p]) in known_cells for _, row in rows))
+    named = 0 if first[0] in known_cells else next(with_cells, 0)
+    return named, named > 0 and not only_numbers_rows and 0 not in described
 
 
 def cells_are_rows(
@@ -133,16 +141,21 @@ def read_count_table(
 
     `labels` are the names of columns that describe the cells.
     """
-    start, delimiter, header, is_short = find_header(path)
-    body = full_rows(path, delimiter, after=start, width=len(header))
+
+    def suits(lines: Iterator[str]) -> bool:
+        top = (text.split(line, "\t") for _, line in text.top_lines(lines))
+        return any(field in known_cells for field in chain.from_iterable(top))
+
+    start, delimiter, header, is_short = find_header(path, suits)
+    body = full_rows(path, text.rows(path, delimiter, after=start, suits=suits), width=len(header))
     if not (first := list(islice(body, ROWS_AT_ONCE))):
         raise InputError(f"{path} has no counts below its header on line {start}.")
     described = descriptive_columns(header, first, () if cells_in == "rows" else known_cells)
-    named = name_column(path, header, first, described, known_cells)
+    named, starts_with_counts = name_column(path, header, first, described, known_cells)
     if is_short and not named and 1 in described and is_number(first[0][1][1]):
         raise InputError(f"{path}, line {start}: the header is one name short. Name every column.")
     is_count = [place not in described for place in range(len(header))]
-    is_count[0] = named > 0 and header[0] in known_cells
+    is_count[0] = starts_with_counts
     columns, kept = list(compress(header, is_count)), list(dict.fromkeys([named, *described]))
     if not columns:
         raise InputError(f"{path} has no column of counts, but only {some(header)}.")

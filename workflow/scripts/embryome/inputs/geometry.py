@@ -8,7 +8,7 @@ import pandas as pd
 from embryome.errors import InputError
 from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.table_numbers import NumberReader, stage_numbers
-from embryome.inputs.text import TRUTHS
+from embryome.inputs.text import TRUTHS, tidy
 
 AXES = ["x", "y", "z"]
 
@@ -18,7 +18,7 @@ def read_rows(path: Path, columns: dict[str, type], defaults: dict[str, str]) ->
     required = [name for name in columns if name not in defaults]
     sheet = read_sheet(path, required=required, optional=list(defaults))
     require_filled(sheet, path, required)
-    table = sheet.reindex(columns=list(columns), fill_value="").astype(object)
+    table = sheet.reindex(columns=list(columns), fill_value="").map(tidy).astype(object)
     is_staged = table["stage"] != ""
     stages = stage_numbers(table["stage"][is_staged], path)
     for name, default in defaults.items():
@@ -60,8 +60,8 @@ def read_areas(path: Path, *, symmetric: bool) -> pd.DataFrame:
     areas = read_rows(path, {"stage": int, **dict.fromkeys(names, str), "area": float}, defaults)
     if (areas.area < 0).any():
         raise InputError(f"{path}: column area holds a negative number.")
-    if not symmetric:
-        areas[["side", "neighbour_side"]] = ""
+    for side in ("side", "neighbour_side"):
+        areas[side] = areas[side].str.lower() if symmetric else ""
     if len(
         lost := areas[
             areas.neighbour.isin(areas.blastomere) & ~areas.neighbour_side.isin(areas.side)

@@ -14,7 +14,7 @@ LIMITS = {
     "values to hold in memory": 2_000_000_000,
     "characters in a line": 100_000_000,
     "lines": 20_000_000,
-    "bytes of text": 4_000_000_000,
+    "bytes in a sheet or list": 2_000_000_000,
     "bytes in the unpacked workbook": 1_000_000_000,
 }
 FROM_R = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
@@ -81,16 +82,18 @@ def read_sheet(
         found = find_header(lines, wanted)
         return found is not None and count_found(named, found[2]) == count_found(named, named)
 
+    text.require_small(path)
     if (found := find_header(text.lines(path, suits), wanted)) is None:
         raise InputError(f"{path} is empty. It needs a header with {some(wanted, limit=10)}.")
     start, delimiter, header = found
-    rows = {
-        number: fields
+    rows = (
+        (number, fields)
         for number, raw in text.rows(path, delimiter, after=start, suits=suits)
-        if (fields := [field.strip() for field in raw]) != header  # joined files repeat it
-    }
+        if (fields := [field.strip() for field in raw]) != found[2]  # joined files repeat it
+    )
+    top = list(islice(rows, text.HEADER_LINES))
     lacks_names = row_names is not None and not count_found([row_names], header)
-    if has_row_names(header, list(rows.values()), expects_names=lacks_names):
+    if is_shifted := has_row_names(header, [row for _, row in top], expects_names=lacks_names):
         header = ["", *header]
     if row_names and lacks_names and header and header[0] in text.UNNAMED:
         header = [row_names, *header[1:]]
@@ -102,21 +105,19 @@ def read_sheet(
                 f"{path} has no column {name!r}. {suggest(name, filter(None, header))} "
                 "Columns are split by tabs, commas or semicolons."
             )
-    width = len(text.trimmed(header))
-    for number, fields in rows.items():
-        # Below a padded header, a value with no name above it is a remark.
-        if any(fields[len(header) :]):
+    taken = {name: place for name, place in places.items() if place is not None}
+
+    records = {}
+    for number, fields in chain(top, rows):
+        if any(fields[len(header) :]) or (is_shifted and len(fields) < len(header)):
             raise InputError(
-                f"{path}, line {number}: {len(fields)} fields under {width} column names. "
+                f"{path}, line {number}: {len(fields)} fields under {len(header)} column names. "
                 f"Name every column, and put quotes around a value that holds {delimiter!r}."
             )
-        fields.extend([""] * (len(header) - len(fields)))
-    columns = {
-        name: [fields[place] for fields in rows.values()]
-        for name, place in places.items()
-        if place is not None
-    }
-    sheet = pd.DataFrame(columns, index=pd.Index(list(rows), name="line", dtype=int), dtype=str)
+        fields += [""] * (len(header) - len(fields))
+        records[number] = [fields[place] for place in taken.values()]
+    index = pd.Index(list(records), name="line", dtype=int)
+    sheet = pd.DataFrame(list(records.values()), index=index, columns=list(taken), dtype=str)
     sheet.attrs["delimiter"] = delimiter
     return sheet
 

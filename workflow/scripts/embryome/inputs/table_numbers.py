@@ -18,11 +18,16 @@ MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
 MISSING = ("", "NA")
 
 
+def stage_number(stage: str) -> int | None:
+    if re.fullmatch(r"[\d.]+[eE]\+?\d+", stage) and is_number(stage):  # as NumPy saves numbers
+        stage = str(float(stage))
+    return int(match[1]) if (match := STAGE.fullmatch(stage)) else None
+
+
 def stage_numbers(column: pd.Series, path: Path, *, name: str = "stage") -> pd.Series:
     """The number of cells that each stage of a lineage stands for."""
-    matches = {stage: STAGE.fullmatch(stage) for stage in column.unique()}
-    numbers = {stage: int(match[1]) for stage, match in matches.items() if match}
-    if unread := [stage for stage in matches if stage not in numbers]:
+    numbers = {stage: stage_number(stage) for stage in column.unique()}
+    if unread := [stage for stage, number in numbers.items() if number is None]:
         raise InputError(
             f"{path}: column {name!r} holds {some(unread)}. "
             "Write the number of cells in a whole embryo, such as 16."

@@ -5,9 +5,11 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 from embryome.errors import InputError
@@ -27,20 +29,33 @@ TRUTHS = {
 Row = tuple[int, list[str]]
 
 
+def opener(path: Path) -> Any:
+    return gzip.open if path.suffix.lower() == ".gz" else open
+
+
+def require_small(path: Path) -> None:
+    """Sizes up a file that is to be held in memory, which is far quicker than reading it."""
+    size = breaks = 0
+    with suppress(OSError, EOFError, zlib.error), opener(path)(path, "rb") as file:  # see `lines`
+        require_within(path, "bytes in a sheet or list", path.stat().st_size)
+        while chunk := file.read(2**24):
+            require_within(path, "bytes in a sheet or list", size := size + len(chunk))
+            require_within(path, "lines", breaks := breaks + chunk.count(b"\n"))
+
+
 def lines(path: Path, suits: Suits | None = None) -> Iterator[str]:
     """`suits` chooses among the worksheets of a workbook."""
     require_open_format(path)
     if is_workbook(path):
         yield from workbook_lines(path, suits)
         return
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     longest = LIMITS["characters in a line"]
     not_text = (
         f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8), "
         "or, if it is gzipped, end its name with .gz."
     )
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with opener(path)(path, "rt", encoding="utf-8-sig") as file:
             for line in iter(partial(file.readline, longest + 1), ""):
                 if len(line) > longest:
                     require_within(path, "characters in a line", len(line))
@@ -55,8 +70,6 @@ def lines(path: Path, suits: Suits | None = None) -> Iterator[str]:
 
 def table_lines(path: Path, suits: Suits | None = None) -> Iterator[tuple[int, str]]:
     """The numbered lines of a table or list, but for comments."""
-    if path.is_file():
-        require_within(path, "bytes of text", path.stat().st_size)
     for number, line in enumerate(lines(path, suits), start=1):
         require_within(path, "lines", number)
         if not is_comment(line):
@@ -133,6 +146,7 @@ def rows(
 
 def plain_rows(path: Path, separator: str = "\t") -> Iterator[Row]:
     """For formats that have no quoting. Only the quotes around a whole field are dropped."""
+    require_small(path)
     for number, line in table_lines(path):
         if line.strip():
             fields = [unquoted(field.strip()) for field in re.split(separator, line)]
@@ -151,5 +165,5 @@ def is_comment(line: str) -> bool:
 
 
 def tidy(name: object) -> str:
-    """A name without spaces around it, and with one encoding of each accented letter."""
-    return normalize("NFC", str(name).strip())
+    """A name without spaces around it, and with one encoding of each accent and space."""
+    return normalize("NFC", str(name).strip().replace("\xa0", " "))

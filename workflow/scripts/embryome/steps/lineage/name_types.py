@@ -7,7 +7,7 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
-from embryome.inputs.sheets import read_sheet
+from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.table_numbers import stage_numbers
 from embryome.inputs.text import TRUTHS, tidy
 from embryome.lineage.gene_classes import type_means, within_type_variance
@@ -30,6 +30,8 @@ def stage_rows(
         return pd.DataFrame(columns=columns + optional, dtype=object)
     table = read_sheet(path, required=columns, optional=optional)
     table = table.reindex(columns=columns + optional).fillna("").map(tidy)
+    if required == "gene":  # only in a table of names may a place stay open
+        require_filled(table, path, ["blastomere"])
     rows = table[(stage_numbers(table.stage, path) == int(stage)) & (table.blastomere != "")]
     if unknown := sorted(set(rows.blastomere) - set(blastomeres)):
         raise InputError(
