@@ -91,6 +91,12 @@ def test_a_machine_with_no_driver_has_no_gpu(driver, monkeypatch):
         choose_device("cuda")
 
 
+def test_a_granted_gpu_counts_though_its_driver_is_broken(driver, monkeypatch):
+    driver.write_text("#!/bin/sh\necho 'Driver/library version mismatch'\nexit 18\n")
+    monkeypatch.setenv("SLURM_JOB_GPUS", "3")
+    assert count_gpus() == 1
+
+
 @pytest.mark.parametrize(("name", "value"), [(VISIBLE, ""), ("SLURM_JOB_ID", "7")])
 def test_a_gpu_that_was_not_granted_is_left_alone(monkeypatch, name, value):
     tried = pretend_torch(monkeypatch)
@@ -152,6 +158,8 @@ SNAKEFILE = """
 import runpy
 package_file = lambda name: {workflow!r} + "/scripts/embryome/" + name
 include: {workflow!r} + "/rules/common/gpus.smk"
+onstart:
+    print("Kept off a cluster:", workflow.resource_scopes.is_local("gpu"))
 rule all:
     input: expand("{{n}}.done", n=range(3))
 rule work:
@@ -178,3 +186,4 @@ def test_a_local_run_starts_one_job_per_gpu(tmp_path, environment, options, at_o
     )
     assert run.returncode == 0, run.stderr
     assert run.stderr.split("Execute ")[1].startswith(f"{at_once} jobs")
+    assert f"Kept off a cluster: {at_once == 2}" in run.stdout  # but not the user's own limit

@@ -1,6 +1,7 @@
 """Counts GPUs without torch. The Snakefile loads this by path, so it imports no other module."""
 
 import os
+import shutil
 import subprocess
 from itertools import takewhile
 
@@ -8,11 +9,15 @@ VISIBLE = "CUDA_VISIBLE_DEVICES"
 SLURM_GRANTS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE")
 
 
+def slurm_granted_gpus() -> bool:
+    return any(map(os.environ.get, SLURM_GRANTS))
+
+
 def gpus_are_withheld() -> bool:
     """Whether this process was told to leave the machine's GPUs alone."""
     if VISIBLE in os.environ:
         return not os.environ[VISIBLE].strip()
-    return "SLURM_JOB_ID" in os.environ and not any(map(os.environ.get, SLURM_GRANTS))
+    return "SLURM_JOB_ID" in os.environ and not slurm_granted_gpus()
 
 
 def listed_by_driver() -> list[str]:
@@ -27,8 +32,12 @@ def listed_by_driver() -> list[str]:
 
 def count_gpus() -> int:
     """The NVIDIA GPUs that this process may use, whether or not torch can run on them."""
-    lines = [] if gpus_are_withheld() else listed_by_driver()
+    if gpus_are_withheld() or not shutil.which("nvidia-smi"):
+        return 0
+    lines = listed_by_driver()
     cards = sum(line.startswith("GPU ") for line in lines)
+    if not cards:
+        return int(slurm_granted_gpus())  # whose driver is then broken
     if VISIBLE not in os.environ:
         return cards
 
