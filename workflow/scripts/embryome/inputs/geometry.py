@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from embryome.errors import InputError
+from embryome.inputs.messages import some
 from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.table_numbers import NumberReader, stage_numbers
 from embryome.inputs.text import TRUTHS, tidy
@@ -62,6 +63,8 @@ def read_areas(path: Path, *, symmetric: bool) -> pd.DataFrame:
         raise InputError(f"{path}: column area holds a negative number.")
     for side in ("side", "neighbour_side"):
         areas[side] = areas[side].str.lower() if symmetric else ""
+    if areas.side.nunique() > 2:
+        raise InputError(f"{path}: column side holds {some(areas.side)}. An embryo has two sides.")
     if len(
         lost := areas[
             areas.neighbour.isin(areas.blastomere) & ~areas.neighbour_side.isin(areas.side)
