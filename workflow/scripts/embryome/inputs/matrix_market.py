@@ -81,7 +81,8 @@ def read_matrix_market(path: Path, *, genes: int, cells: int) -> sparse.csr_matr
             "the same run as the matrix."
         )
 
-    places, values, found = [np.empty((0, 2), np.int32)], [np.empty(0)], 0
+    values: list[Floats] = [np.empty(0)]
+    places, found = [np.empty((0, 2), np.int32)], 0
     for part in entries(path, lines, after=start, width=1 if is_dense else 3, shape=shape):
         values.append(part[:, -1].copy())
         if not is_dense:
