@@ -21,7 +21,7 @@ dependencies:
   - tenacity=9.2.1
   - tqdm=4.70.1
   - urllib3=2.8.0
-  - zarr>=3.1.6,<4
+  - zarr=3.4.1
   - pip
   - pip:
       - datasets==5.2.0

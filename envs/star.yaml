@@ -3,4 +3,5 @@ channels: [conda-forge, bioconda]
 dependencies:
   - python=3.11
   - numpy=2.4.6
+  - openpyxl=3.1.5
   - star=2.7.10b

@@ -42,7 +42,7 @@ def worksheet_lines(sheet: Any) -> Iterator[str]:
 
 def workbook_lines(path: Path, suits: Suits | None) -> Iterator[str]:
     """Of the only worksheet that holds anything, or else the only one that suits."""
-    import openpyxl  # absent from the environments that read only text
+    import openpyxl  # slow to load, and most files are text
 
     with damage_reported(path):
         with zipfile.ZipFile(path) as archive:
