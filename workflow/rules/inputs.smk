@@ -31,6 +31,9 @@ rule validate_lineage:
     input:
         counts=counts_to_validate,
         cells=source("cells"),
+        relations="results/{dataset}/tables/geometry.tsv",
+        markers=marker_file,
+        type_names=source("type_names"),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
@@ -46,7 +49,7 @@ rule validate_lineage:
     resources:
         **needs(memory_gb=2),
     params:
-        **step("inputs.validate_lineage", *READER_KEYS, "columns", "sides", "published"),
+        **step("inputs.validate_lineage", *READER_KEYS, *CHECKED_LINEAGE_KEYS),
     shell:
         RUN_STEP
 

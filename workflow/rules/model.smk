@@ -3,7 +3,7 @@ rule tokenize:
         counts="results/{dataset}/counts.h5ad",
         cells="results/{dataset}/qc/cells.tsv",
         genes="results/{dataset}/qc/genes.tsv",
-        pretrained=pretrained_model,
+        pretrained=source("pretrained"),
     output:
         tokens=directory("results/{dataset}/tokens"),
         coverage="results/{dataset}/tables/vocabulary_coverage.tsv",
@@ -72,7 +72,7 @@ rule train:
 
 rule adopt_model:
     input:
-        pretrained=pretrained_model,
+        pretrained=source("pretrained"),
         tokens="results/{dataset}/tokens",
     output:
         model=directory("results/{dataset}/model"),

@@ -31,7 +31,7 @@ properties:
         default: 3
         presets: {small: 1}
       memory_gb:
-        description: An embryo's gene embeddings are held in memory up to this size, and go through temporary files beyond it.
+        description: An embryo's gene embeddings are held in memory up to this size, and go through temporary files beyond it. On a GPU they take at most 45% of the card.
         type: number
         exclusiveMinimum: 0
         default: 8

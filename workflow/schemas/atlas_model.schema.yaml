@@ -128,7 +128,7 @@ properties:
         type: boolean
         default: true
       compile:
-        description: On a GPU, use torch.compile and CUDA graphs. They need a C compiler on that machine.
+        description: On a GPU, use torch.compile and CUDA graphs. Without a C compiler on that machine, training says so and goes on uncompiled.
         type: boolean
         default: true
   gate:

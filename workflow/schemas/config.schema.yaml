@@ -20,7 +20,7 @@ properties:
     minimum: 0
     default: 0
   device:
-    description: Where the model runs. `auto` takes a GPU if there is one; `cuda` without one is an error.
+    description: Where the model runs. `auto` takes a GPU if there is one; `cuda` without one is an error, and so is a GPU that torch cannot use.
     enum: [auto, cpu, cuda]
     default: auto
   figures:

@@ -3,19 +3,6 @@
 NO_WAIST = "It needs `stages`, with one before and one after the focus stage."
 
 
-def check_training_seeds():
-    for name, settings in DATASETS.items():
-        seeds = settings["kind"] == "atlas" and settings["controls"]["training_seeds"]
-        where = f"Config: datasets.{name}.controls.training_seeds"
-        if seeds and settings["pretrained"]:
-            raise WorkflowError(f"{where}: a `pretrained` model is not trained here. Remove one.")
-        if seeds and settings["seed"] in seeds:
-            raise WorkflowError(f"{where}: {settings['seed']} is the model's own seed. Remove it.")
-
-
-check_training_seeds()
-
-
 def can_have_waist(dataset):
     stages, focus = atlas_stages(dataset), DATASETS[dataset]["perturbation"]["focus_stage"]
     return len(stages) >= 3 and focus not in (stages[0], stages[-1])

@@ -4,7 +4,7 @@
 def limit_gpu_jobs():
     if not workflow.is_main_process or "gpu" in workflow.global_resources:
         return
-    if gpus := runpy.run_path(str(package_file("gpus.py")))["count_gpus"]():
+    if gpus := launcher_module("gpus.py")["count_gpus"]():
         workflow.register_resource("gpu", gpus)
         # The executor is not known yet. A local scope keeps the limit off a cluster's jobs.
         workflow.resourcescope(gpu="local")

@@ -4,6 +4,7 @@ import csv
 
 READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
 CHECKED_ATLAS_KEYS = "columns stages qc mask.genes controls.depth claims.domains".split()
+CHECKED_LINEAGE_KEYS = "columns sides copies published reference_stage modes.stage".split()
 
 
 def sort_stages():

@@ -16,19 +16,6 @@ def model_threads(wildcards):
     return DATASETS[wildcards.dataset]["model_threads"]
 
 
-def pretrained_model(wildcards):
-    folder = DATASETS[wildcards.dataset]["pretrained"]
-    if not folder:
-        return []
-    # Snakemake clears an output before it runs the job, and would take the model with it.
-    if Path(folder).resolve().is_relative_to(Path("results", wildcards.dataset).resolve()):
-        raise WorkflowError(
-            f"Config: datasets.{wildcards.dataset}.pretrained lies in that dataset's own results. "
-            "Give the new cells another dataset name, or move the model."
-        )
-    return str(Path(folder))
-
-
 def best_trial(wildcards):
     is_used = DATASETS[wildcards.dataset]["search"]["use_best"]
     return f"results/{wildcards.dataset}/search/best.json" if is_used else []

@@ -1,19 +1,6 @@
 # Which perturbations an atlas gets.
 
 
-def check_focus_stages():
-    for name, settings in DATASETS.items():
-        focus = settings["kind"] == "atlas" and settings["perturbation"]["focus_stage"]
-        if focus and focus not in settings["stages"]:
-            raise WorkflowError(
-                f"Config: datasets.{name}.perturbation.focus_stage: no stage is {focus!r}. "
-                f"Choose from: {', '.join(settings['stages'])}."
-            )
-
-
-check_focus_stages()
-
-
 def per_stage(path):
     """An input function for a file under a dataset's results, once for each stage."""
 

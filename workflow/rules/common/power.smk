@@ -3,7 +3,7 @@
 
 def true_model(wildcards):
     if given := DATASETS[wildcards.dataset]["power"]["model"]:
-        return dict(given=given)
+        return dict(given=watched(wildcards.dataset, os.path.expanduser(given)))
     return dict(
         model=f"results/{wildcards.dataset}/stage{wildcards.stage}/model.npz",
         signal=rules.shuffle_tests.output.signal.format(**wildcards),

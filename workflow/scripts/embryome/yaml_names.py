@@ -31,7 +31,8 @@ def faults(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[yaml.Node, 
     elif isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
-            if "datasets" in (*keys, name := str(key.value)):
+            name = str(key.value)
+            if "datasets" in (*keys, name):
                 yield from changed(key, may_be_number=False)
                 if name in seen and name != "<<":
                     yield key, f"{name!r} is given twice, and YAML keeps only the last. Merge them."

@@ -10,6 +10,7 @@ import numpy as np
 from embryome.errors import InputError
 from embryome.inputs.messages import suggest
 from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.table_numbers import stage_numbers
 from embryome.lineage.layouts import NamedLayout
 from embryome.lineage.power import Truth
 from embryome.maxent.model import Model
@@ -47,7 +48,8 @@ def read_given_model(
 ) -> Truth:
     sheet = read_sheet(path, required=REQUIRED, optional=["cell_a", "cell_b"])
     require_filled(sheet, path, REQUIRED)
-    sheet = sheet[sheet.stage == stage].reindex(columns=[*REQUIRED, "cell_a", "cell_b"]).fillna("")
+    sheet = sheet[stage_numbers(sheet.stage, path) == int(stage)]
+    sheet = sheet.reindex(columns=[*REQUIRED, "cell_a", "cell_b"]).fillna("")
     if sheet.empty:
         raise InputError(f"{path} has no row whose stage is {stage}. Add some, or ask for another.")
     n_pcs = len(variances) if variances else MOST_PCS
