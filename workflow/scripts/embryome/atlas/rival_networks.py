@@ -8,6 +8,7 @@ from embryome.arrays import Floats
 from embryome.atlas.attention import strongest_edges
 from embryome.atlas.edges import StrongestEdges
 from embryome.atlas.encoder import Encoder
+from embryome.atlas.hardware import rows_held
 
 
 class RankProximity(Encoder):
@@ -26,5 +27,7 @@ def coexpression_network(counts: Floats, *, per_gene: int, device: torch.device)
     logs = torch.from_numpy(counts).to(device).log1p()
     # The floor keeps the rounding error of a constant gene from passing for a signal.
     standard = torch.nn.functional.normalize(logs - logs.mean(dim=0), dim=0, eps=1e-2)
-    correlations = (standard.T @ standard).clamp_(min=0)
-    return strongest_edges(correlations, np.ones(counts.shape[1], np.int64), per_gene=per_gene)
+    n_genes = counts.shape[1]
+    size = rows_held(device, rows=n_genes, row_bytes=4 * n_genes)
+    bands = ((band @ standard).clamp_(min=0) for band in standard.T.split(size))
+    return strongest_edges(bands, np.ones(n_genes, np.int64), per_gene=per_gene)
