@@ -2,6 +2,7 @@ rule summary:
     input:
         *target_inputs(),
         claims="results/{dataset}/claims.tsv",
+        cells=atlas_cell_table,
     output:
         overview=reported("results/{dataset}/overview.html", "overview", "Claims"),
         skipped=reported("results/{dataset}/skipped.tsv", "skipped", "Run"),

@@ -1,5 +1,7 @@
 """The controls' steps on a tiny simulated atlas, from counts to claims."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -108,25 +110,29 @@ def test_a_users_network_is_matched_by_name_and_scores_the_exported_edges(atlas)
         atlas.run("atlas.known_network", "tokens listed", "known=own.npz")
 
 
+def trends_losses_and_accuracy(atlas, cells):
+    inputs = f"counts tokens cells={cells} totals genes"
+    shutil.rmtree(atlas.folder / "thin", ignore_errors=True)
+    atlas.run("atlas.equal_depth", inputs, "tokens=thin sample=thin.npz design=thin.tsv")
+    for depth, tokens in {"sequenced": "tokens", "equal": "thin"}.items():
+        inputs = f"model tokens={tokens} cells={cells}"
+        atlas.run("atlas.embed_cells", inputs, f"embeddings={depth}.npz")
+        atlas.run("atlas.gene_cosines", inputs, f"cosines={depth}", part="0")
+    inputs = f"cells={cells} sequenced_embeddings=sequenced.npz equal_embeddings=equal.npz"
+    inputs += " sequenced_cosines=sequenced equal_cosines=equal"
+    atlas.run("atlas.similarity_controls", inputs, "trends")
+    atlas.run("atlas.cell_losses", f"model tokens cells={cells}", "losses")
+    inputs = f"counts cells={cells} trained=sequenced.npz untrained=untrained.npz"
+    atlas.run("atlas.neighbour_accuracy", inputs, "accuracy")
+
+
 def test_an_atlas_with_no_stages_sets_or_labels_says_why_a_claim_is_untested(atlas):
     bare = (
         atlas.table("cells").drop(columns=["domain", "cell_type"]).assign(stage="", stage_order="")
     )
     bare.to_csv(atlas.folder / "bare", sep="\t", index=False)
-    inputs = "counts tokens cells=bare totals genes"
-    atlas.run("atlas.equal_depth", inputs, "tokens=thin sample=none.npz design=none")
-    for depth, tokens in {"sequenced": "tokens", "equal": "thin"}.items():
-        atlas.run("atlas.embed_cells", f"model tokens={tokens}", f"embeddings={depth}.npz")
-        atlas.run(
-            "atlas.gene_cosines", f"model tokens={tokens} cells=bare", f"cosines={depth}", part="0"
-        )
-    inputs = "cells=bare sequenced_embeddings=sequenced.npz equal_embeddings=equal.npz"
-    inputs += " sequenced_cosines=sequenced equal_cosines=equal"
-    atlas.run("atlas.similarity_controls", inputs, "trends")
-    atlas.run("atlas.cell_losses", "model tokens cells=bare", "losses")
-    inputs = "counts cells=bare trained=sequenced.npz untrained=untrained.npz"
-    atlas.run("atlas.neighbour_accuracy", inputs, "accuracy")
-    atlas.run("atlas.claims", "trends losses accuracy", "claims", {"stages": {}})
+    trends_losses_and_accuracy(atlas, "bare")
+    atlas.run("atlas.claims", "trends losses accuracy cells=bare", "claims", {"stages": {}})
 
     claims = atlas.table("claims")
     untested = claims[claims["observed"].isna()]
@@ -134,3 +140,39 @@ def test_an_atlas_with_no_stages_sets_or_labels_says_why_a_claim_is_untested(atl
     assert untested["control"].str.startswith("Not tested: ").all()
     assert set(untested["verdict"]) == {"underpowered"}
     assert claims.drop(untested.index).eval("low <= observed <= high").all()
+
+
+def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(atlas):
+    columns = {"columns": atlas.settings["columns"] | {"embryo": None, "cell_type": None}}
+    atlas.run(
+        "inputs.atlas_cells", "counts=source.h5ad stored=counts.h5ad", "cells=pooled", columns
+    )
+    trends_losses_and_accuracy(atlas, "pooled")
+    inputs = "model untrained tokens thinned=thin sample=thin.npz"
+    atlas.run("atlas.control_networks", inputs, "networks=pooled.parquet")
+    atlas.run("atlas.control_measures", "networks=pooled.parquet", "measures=measured", part="0")
+    inputs, outputs = (
+        "measures=measured design=thin.tsv topology",
+        "networks=nets levels=l waists=w",
+    )
+    atlas.run("atlas.hourglass_controls", inputs, outputs)
+    atlas.run("atlas.gene_similarity", "cells=pooled cosines=sequenced", "summary by_time by_group")
+    inputs = "trends losses accuracy cells=pooled networks=nets design=thin.tsv topology"
+    atlas.run("atlas.claims", inputs, "claims")
+
+    for name in ("trends", "accuracy", "l", "w", "claims"):
+        assert atlas.table(name).filter(regex="low|high").isna().all(axis=None), name
+    assert atlas.table("summary").query("level == 'time'")["median"].notna().all()
+    assert names.PERMUTED not in set(atlas.table("w")["control"])
+    claims = atlas.table("claims")
+    tested = claims.dropna(subset="observed").set_index("claim")["control"]
+    assert set(claims["verdict"]) == {"underpowered"}
+    assert {text.partition(":")[0] for text in tested.index} >= {"Fig. 1C", "Fig. 4A", "Methods"}
+    assert tested.str.contains("No embryo is recorded").all()
+    assert not tested.str.contains("P =").any()
+    assert tested.filter(like="predict").str.contains("held-out cells").tolist() == [True] * 4
+
+    settings = {"skipped": [], "dataset": atlas.settings}
+    atlas.run("summary", "claims cells=pooled", "overview skipped settings", settings)
+    assert atlas.table("skipped")["analysis"].str.contains("permuted stage labels").any()
+    assert "No embryo is recorded" in (atlas.folder / "overview").read_text().partition("<table")[0]

@@ -5,6 +5,7 @@ def atlas_claim_tables(wildcards):
     dataset = wildcards.dataset
     columns = DATASETS[dataset]["columns"]
     tables = dict(trends="similarity_controls", losses="cell_losses", accuracy="neighbour_accuracy")
+    tables["cells"] = "cells"
     if gene_set_libraries(dataset):
         tables["enrichment"] = "enrichment_over_time"
     if columns["domain"]:

@@ -61,3 +61,9 @@ def summary_params():
         return dict(skipped=skipped, dataset=DATASETS[wildcards.dataset])
 
     return with_untracked(step("summary"), settings) | dict(settings=settings)
+
+
+def atlas_cell_table(wildcards):
+    """Only the data tells whether an atlas records its embryos."""
+    is_atlas = DATASETS[wildcards.dataset]["kind"] == "atlas"
+    return f"results/{wildcards.dataset}/tables/cells.tsv" if is_atlas else []

@@ -26,13 +26,16 @@ def claim_row(claim: pd.Series) -> str:
     return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
 
 
-def overview(name: str, claims: pd.DataFrame, skipped: pd.DataFrame, *, simulated: bool) -> str:
+def overview(
+    name: str, claims: pd.DataFrame, skipped: pd.DataFrame, *, simulated: bool, note: str = ""
+) -> str:
     counts = ", ".join(f"{(claims.verdict == verdict).sum()} {verdict}" for verdict in COLOURS)
     header = "".join(tag("th", title) for title in ("Verdict", "Claim", "Paper", "Here (95%)"))
     parts = [
         '<meta charset="utf-8">',
         tag("h2", f"{name} (simulated data)" if simulated else name),
         tag("p", f"Claims: {counts}."),
+        *([tag("p", note, "font-weight:bold")] if note else []),
         f"<table><thead><tr>{header}</tr></thead><tbody>",
         *(claim_row(claim) for _, claim in claims.iterrows()),
         "</tbody></table>",

@@ -62,3 +62,30 @@ def draw_embryos(stages: Ints, *, draws: int, permuted: bool, rng: np.random.Gen
         for stage, embryos in enumerate(draw):
             embryos[:] = rng.choice(np.flatnonzero(labels == stage), half, replace=False)
     return chosen
+
+
+def dealt_again(stages: Ints, names: Ints, *, rng: np.random.Generator) -> Ints:
+    """Permuted stages. A replicate's are dealt together, to one that spans as many."""
+    labels, spans = stages.copy(), np.bincount(names)[names]
+    for span in np.unique(spans):
+        own = np.flatnonzero(spans == span)
+        own = own[np.argsort(names[own], kind="stable")].reshape(-1, span)
+        labels[own] = rng.permuted(rng.permutation(stages[own]), axis=1)
+    return labels
+
+
+def draw_spanning(
+    stages: Ints, names: Ints, *, draws: int, permuted: bool, rng: np.random.Generator
+) -> Ints:
+    """As `draw_embryos`, where some replicates span stages. `names` numbers each entry's own.
+
+    All stages prefer the same replicates in a draw, so that one comes and goes as a whole.
+    """
+    sizes = np.bincount(stages)
+    chosen = np.empty((draws, len(sizes), max(1, sizes.min() // 2)), dtype=np.int64)
+    for draw in chosen:
+        labels = dealt_again(stages, names, rng=rng) if permuted else stages
+        preferred = np.argsort(rng.permutation(names.max() + 1)[names])
+        for stage, embryos in enumerate(draw):
+            embryos[:] = preferred[labels[preferred] == stage][: len(embryos)]
+    return chosen

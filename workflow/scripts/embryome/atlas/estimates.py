@@ -95,12 +95,13 @@ def contrast_of_means(values: Floats, signs: Floats | Ints) -> Estimate:
 
 
 def contrast_of_draws(
-    values: Floats, signs: Floats | Ints, *, embryos: Ints, drawn: int
+    values: Floats, signs: Floats | Ints, *, embryos: Ints, drawn: int, paired: bool = False
 ) -> Estimate:
     """A weighted sum of the stages' means over draws x stages, each of `drawn` of the `embryos`.
 
     The variance is the delete-d jackknife's, drawn / (embryos - drawn) times that between draws,
-    plus the error of having only so many draws. It errs on the large side.
+    plus the error of having only so many draws. It errs on the large side. Stages that share
+    replicates are `paired`: they were drawn together, so their correlation counts.
     """
     values, embryos, signs = values[:, signs != 0], embryos[signs != 0], signs[signs != 0]
     draws = np.isfinite(values).sum(axis=0)
@@ -109,8 +110,12 @@ def contrast_of_draws(
     value = np.nanmean(values, axis=0) @ signs
     if embryos.min() < MIN_EMBRYOS:
         return Estimate(value)
-    parts = signs**2 * np.nanvar(values, axis=0, ddof=1) * (drawn / (embryos - drawn) + 1 / draws)
-    return t_interval(value, parts.sum(), welch_freedom(parts, np.minimum(embryos, draws) - 1))
+    scales, freedoms = drawn / (embryos - drawn) + 1 / draws, np.minimum(embryos, draws) - 1
+    if paired:
+        shifts = np.nan_to_num(values - np.nanmean(values, axis=0)) * np.sqrt(scales / (draws - 1))
+        return t_interval(value, np.square(shifts @ signs).sum(), freedoms.min())
+    parts = signs**2 * np.nanvar(values, axis=0, ddof=1) * scales
+    return t_interval(value, parts.sum(), welch_freedom(parts, freedoms))
 
 
 def welch_freedom(variances: Floats, freedoms: Ints) -> float:

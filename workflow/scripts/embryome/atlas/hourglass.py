@@ -39,10 +39,12 @@ class Draws:
     table: pd.DataFrame
     embryos: Ints  # that each stage has to draw from
     drawn: int
+    paired: bool = False  # whether some replicates span stages
 
     @classmethod
     def from_tables(cls, networks: pd.DataFrame, design: pd.DataFrame) -> "Draws":
-        return cls(networks, design["embryos"].to_numpy(), int(design["embryos_drawn"].iloc[0]))
+        embryos, drawn = design["embryos"].to_numpy(), int(design["embryos_drawn"].iloc[0])
+        return cls(networks, embryos, drawn, bool(np.any(design.get("embryos_shared", 0))))
 
     @property
     def controls(self) -> list[str]:
@@ -55,19 +57,25 @@ class Draws:
 
     def least_of(self, values: Floats, contrasts: Ints) -> Estimate:
         return least(
-            contrast_of_draws(values, signs, embryos=self.embryos, drawn=self.drawn)
+            contrast_of_draws(
+                values, signs, embryos=self.embryos, drawn=self.drawn, paired=self.paired
+            )
             for signs in contrasts
         )
 
     def permuted(self, measure: str, contrasts: Ints) -> Floats:
-        """The least contrast in each permutation that has one."""
+        """The least contrast in each permutation that has one. With no embryos, there are none."""
+        if PERMUTED not in self.controls:
+            return np.empty(0)
         waists = (self.values(PERMUTED, measure) @ contrasts.T).min(axis=1)
         return waists[np.isfinite(waists)]
 
     def permutation_p(self, waist: float, measure: str, contrasts: Ints) -> float:
         """A permutation is a single draw, and so noisier than the mean that it is set against."""
         null = self.permuted(measure, contrasts)
-        return np.nan if np.isnan(waist) else (1 + np.sum(null >= waist)) / (1 + len(null))
+        if np.isnan(waist) or not len(null):
+            return np.nan
+        return (1 + np.sum(null >= waist)) / (1 + len(null))
 
     def summary(self, control: str, measure: str, contrasts: Ints) -> Estimate:
         """For permuted labels, the range that holds 95% of the permutations."""

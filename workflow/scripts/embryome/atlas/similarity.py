@@ -1,12 +1,14 @@
 """Similarity within each embryo, pooled across embryos and filtered as in the paper."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
 from embryome.atlas.cosines import pair_moments
+from embryome.replicates import has_embryos
 
 # The fate of a gene, in the order in which the filters are applied.
 STATUSES = ("too_few_embryos", "too_few_cells", "too_variable", "kept")
@@ -37,6 +39,12 @@ def pool_embryos(per_embryo: pd.DataFrame, *, by: Sequence[str]) -> pd.DataFrame
         between_embryo_sd=np.sqrt(between).where(sums["embryos"] > 1),
     )
     return pooled.reset_index()
+
+
+def gene_filters(options: Mapping[str, Any], cells: pd.DataFrame) -> dict[str, Any]:
+    """`filter_status`'s limits. With no embryos, a time point's cells are a single pool."""
+    filters = {key: options[key] for key in ("min_embryos", "more_cells_than", "max_pooled_sd")}
+    return filters if has_embryos(cells) else filters | {"min_embryos": 1}
 
 
 def filter_status(

@@ -12,6 +12,7 @@ from embryome.lineage.residuals import Removal, subtract_means
 from embryome.maxent.covariances import Cells, indicator
 
 USED, SMALL, ALONE, RARE = "used", "too few cells", "alone at its time", "domain in too few embryos"
+ELSEWHERE = "embryo used at another time"
 # The embryos, less one for each time point, that it takes to test a pair on one PC.
 LEAST_FREEDOM = 5
 
@@ -49,7 +50,7 @@ class Units:
 def find_units(labels: pd.DataFrame, *, fewest_cells: int) -> tuple[pd.DataFrame, Units]:
     """Every unit with its status, and those that are used, from each cell's labels.
 
-    An embryo's name that recurs at another time point counts as another embryo.
+    A replicate counts once: one that spans time points is used where it has the most cells.
     """
     embryo = labels.groupby(["time", "embryo"], observed=True).ngroup().to_numpy()
     domain, domains = pd.factorize(labels["domain"], sort=True)
@@ -59,11 +60,14 @@ def find_units(labels: pd.DataFrame, *, fewest_cells: int) -> tuple[pd.DataFrame
     unit = np.where(domain < 0, len(table), embryo * len(domains) + domain)
     table["cells"] = np.bincount(unit, minlength=len(table) + 1)[:-1]
 
-    is_large = table["cells"] >= fewest_cells
+    at_time = table.groupby(["embryo", "time"], sort=False)["cells"].transform("sum")
+    fullest = at_time.groupby(table["embryo"]).transform("idxmax")
+    is_elsewhere = table["time"] != table["time"].to_numpy()[fullest.to_numpy(int)]
+    is_large = (table["cells"] >= fewest_cells) & ~is_elsewhere
     peers = is_large.groupby([table["time"], table["domain"]]).transform("sum")
     freedom = (is_large * (1 - 1 / peers.clip(lower=1))).groupby(table["domain"]).transform("sum")
-    faults = [~is_large, peers < 2, freedom.round() < LEAST_FREEDOM]
-    table["status"] = np.select(faults, [SMALL, ALONE, RARE], USED)
+    faults = [is_elsewhere, ~is_large, peers < 2, freedom.round() < LEAST_FREEDOM]
+    table["status"] = np.select(faults, [ELSEWHERE, SMALL, ALONE, RARE], USED)
 
     used = np.flatnonzero(table["status"] == USED)
     types, names = np.unique(used % max(len(domains), 1), return_inverse=True)[::-1]

@@ -9,6 +9,7 @@ import pandas as pd
 from embryome.atlas.estimates import embryo_means, embryo_weights, from_resamples, weighted_means
 from embryome.claims.atlas_rows import Tables, above, first_estimate, shown, within
 from embryome.claims.verdicts import Claim
+from embryome.replicates import has_embryos
 
 LABELS = {"cell_type": "cell type", "time": "time", "domain": "domain"}
 RIVALS = {"untrained": "the untrained model", "PCA": "PCA"}
@@ -66,9 +67,12 @@ def overfitting_claim(
     return Claim(claim.claim, claim.paper, *gap, control, within(limit, gap))
 
 
-def accuracy_claims(accuracy: pd.DataFrame) -> Iterator[Claim]:
+def accuracy_claims(accuracy: pd.DataFrame, *, by_embryo: bool = True) -> Iterator[Claim]:
+    held_out = "embryo" if by_embryo else "random fifth"
+    needs = "more than one embryo" if by_embryo else "more cells"
+    source = "from other embryos" if by_embryo else "of held-out cells, which may share an embryo"
     for label, name in LABELS.items():
-        rows = accuracy[(accuracy["label"] == label) & (accuracy["held_out"] == "embryo")]
+        rows = accuracy[(accuracy["label"] == label) & (accuracy["held_out"] == held_out)]
         scores = dict(zip(rows["method"], rows["accuracy"], strict=True))
         for rival, rival_name in RIVALS.items():
             text = (
@@ -78,14 +82,14 @@ def accuracy_claims(accuracy: pd.DataFrame) -> Iterator[Claim]:
             if not scores:
                 yield claim._replace(control=f"Not tested: no cell has a `columns.{label}`.")
             elif math.isnan(scores["trained"]):
-                why = f"Not tested: it needs more than one {name}, and more than one embryo."
+                why = f"Not tested: it needs more than one {name}, and {needs}."
                 yield claim._replace(control=why)
             else:
                 lead = first_estimate(
                     rows[rows["method"] == rival], ("trained_lead", "lead_low", "lead_high")
                 )
                 listed = ", ".join(f"{method} {score:.3f}" for method, score in scores.items())
-                control = f"Nearest neighbours from other embryos: {listed}."
+                control = f"Nearest neighbours {source}: {listed}."
                 yield Claim(text, claim.paper, *lead, control, above(0, lead))
 
 
@@ -94,7 +98,7 @@ def model_claims(
 ) -> Iterator[Claim]:
     losses = tables["losses"].dropna(subset="embryo")
     yield shortcut_claim(losses, resamples=resamples, rng=rng)
-    yield from accuracy_claims(tables["accuracy"])
+    yield from accuracy_claims(tables["accuracy"], by_embryo=has_embryos(losses))
     yield overfitting_claim(
         losses, margin=margin, is_pretrained=is_pretrained, resamples=resamples, rng=rng
     )

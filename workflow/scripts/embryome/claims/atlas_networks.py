@@ -50,7 +50,7 @@ KNOWN_EDGES = Claim(
 
 
 def from_draws(claim: Claim, draws: Draws, estimate: Estimate, control: str, verdict: str) -> Claim:
-    if draws.embryos.min() < MIN_EMBRYOS:
+    if 0 < draws.embryos.min() < MIN_EMBRYOS:
         control = (
             f"No interval: a stage has only {draws.embryos.min()} embryo(s) with enough cells, "
             f"and it takes {MIN_EMBRYOS}. {control}"

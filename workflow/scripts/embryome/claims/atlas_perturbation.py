@@ -11,6 +11,7 @@ from embryome.atlas.estimates import Estimate, contrast_of_means, least
 from embryome.atlas.hourglass import dip_contrasts, later_contrasts
 from embryome.claims.atlas_rows import NO_WAIST, Tables, above, shown, within
 from embryome.claims.verdicts import Claim
+from embryome.replicates import has_embryos
 
 UNIT = "as a share of the mean impact"
 EXCESS = Claim(
@@ -51,10 +52,10 @@ def by_size(
     return found
 
 
-def row(claim: Claim, observed: Estimate, control: str, verdict: str) -> Claim:
+def row(tables: Tables, claim: Claim, observed: Estimate, control: str, verdict: str) -> Claim:
     if math.isnan(observed.value):
         return claim._replace(control="Not tested: in some stage, no cell has such a trial.")
-    if math.isnan(observed.low):
+    if math.isnan(observed.low) and has_embryos(tables["perturbation"]):
         control = f"No interval: in some stage, too few embryos have such a trial. {control}"
     return Claim(claim.claim, claim.paper, *observed, control, verdict)
 
@@ -71,13 +72,17 @@ def hub_claims(tables: Tables, *, n_stages: int, focus: int, margin: float) -> I
     }.items():
         degree, rank = map(least, against_both(contrasts))
         yield row(
-            claim, degree, f"Against rank-matched genes: {shown(rank)}.", above(0, degree, rank)
+            tables,
+            claim,
+            degree,
+            f"Against rank-matched genes: {shown(rank)}.",
+            above(0, degree, rank),
         )
 
     changes = [each or [Estimate()] for each in against_both(stages[[focus]] - stages[focus - 1])]
     degree, rank = (each[np.argmax([abs(e.value) for e in each])] for each in changes)
     control = f"Against rank-matched genes: {shown(rank)}. Similar means within {margin:g}."
-    yield row(SIMILAR, degree, control, within(margin, *changes[0], *changes[1]))
+    yield row(tables, SIMILAR, degree, control, within(margin, *changes[0], *changes[1]))
 
 
 def no_peak_claim(tables: Tables, scheme: str, peaks: Ints, *, margin: float) -> Claim:
@@ -90,7 +95,7 @@ def no_peak_claim(tables: Tables, scheme: str, peaks: Ints, *, margin: float) ->
     if scheme != "random":
         dips.append(lowest_dip("by_rank", "excess"))
         control = f"In the excess over rank-matched genes: {shown(dips[1].negated())}. {control}"
-    return row(NO_PEAK[scheme], dips[0].negated(), control, above(-margin, *dips))
+    return row(tables, NO_PEAK[scheme], dips[0].negated(), control, above(-margin, *dips))
 
 
 def perturbation_claims(tables: Tables, *, focus: int, margin: float) -> Iterator[Claim]:

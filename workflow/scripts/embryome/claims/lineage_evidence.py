@@ -103,7 +103,8 @@ class StageEvidence:
 
     def cell_types(self, measure: str, subject: str) -> Evidence:
         row = self.estimate(measure, subject, "The types were not counted.")
-        control = "Every split passed a permutation test. The interval is the range over folds."
+        passed = "Every split" if row.observed > 1 else "No split"
+        control = f"{passed} passed a permutation test. The interval is the range over folds."
         return Evidence(control, row.observed, row.low, row.high, passed=True)
 
     def variation(self, measure: str, genes: str) -> Evidence:

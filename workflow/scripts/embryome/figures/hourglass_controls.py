@@ -56,9 +56,8 @@ def draw(*, design: pd.DataFrame, levels: pd.DataFrame, waists: pd.DataFrame) ->
                 note(axes, NO_VALUE, width=20)
     upper[0].set_ylabel("Value in each stage")
 
-    size = (
-        "Each control network: {cells_drawn:,} cells, {embryos_drawn} embryo(s), {depth:,} counts"
-    )
+    embryos = "{embryos_drawn} embryo(s)" if design["embryos"].any() else "no embryo recorded"
+    size = "Each control network: {cells_drawn:,} cells, " + embryos + ", {depth:,} counts"
     handles, labels = upper[0].get_legend_handles_labels()
     title = size.format(**design.iloc[0])
     figure.legend(handles, labels, loc="outside lower center", ncols=len(LOOKS), title=title)

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from embryome.figures import stage_bars
 from embryome.figures.stage_bars import THOUSANDTHS, UNIT
 from embryome.figures.style import label_panels, new_figure, note
+from embryome.replicates import has_embryos
 
 EMBRYO = {"marker": "o", "markersize": 2.2, "markerfacecolor": "white", "markeredgewidth": 0.4}
 CONTROL = {"marker": "D", "markersize": 3.2, "markerfacecolor": "white", "markeredgewidth": 0.7}
@@ -30,9 +31,11 @@ def draw(*, summary: pd.DataFrame, embryos: pd.DataFrame) -> Figure:
     excess, impact, masked, degree = panels = figure.subplots(1, 4, width_ratios=(2, 1, 1, 1))
 
     stage_bars.draw_bars(excess, hubs, "excess", colours, scale=THOUSANDTHS)
-    places = stage_bars.bar_places(embryos, sorted(hubs["size"].unique()), list(colours))
-    beside = places + 0.18 / len(colours)
-    dots = points(excess, beside, embryos["excess"] * THOUSANDTHS, EMBRYO, "One embryo")
+    dots = []
+    if has_embryos(embryos):
+        places = stage_bars.bar_places(embryos, sorted(hubs["size"].unique()), list(colours))
+        beside = places + 0.18 / len(colours)
+        dots = [points(excess, beside, embryos["excess"] * THOUSANDTHS, EMBRYO, "One embryo")]
     excess.set_ylabel(f"Excess disruption over control\n({UNIT})")
 
     places = stage_bars.draw_bars(impact, hubs, "impact", colours, scale=THOUSANDTHS)
@@ -46,7 +49,7 @@ def draw(*, summary: pd.DataFrame, embryos: pd.DataFrame) -> Figure:
 
     for axes in panels:
         axes.set_xlabel("Neighbourhood, m")
-    handles = [*stage_bars.stage_handles(colours), dots, diamonds]
+    handles = [*stage_bars.stage_handles(colours), *dots, diamonds]
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 7))
     label_panels(panels)
     return figure

@@ -8,17 +8,19 @@ import pandas as pd
 from embryome.arrays import Floats, Ints
 from embryome.atlas import bridge
 from embryome.atlas.domain_pairs import PairTests, pair_freedom
-from embryome.atlas.units import USED, Units, find_units
+from embryome.atlas.units import ELSEWHERE, USED, Units, find_units
 from embryome.errors import InputError
 from embryome.lineage.shuffles import ACROSS, calibrated_tests, shuffle_tests
 from embryome.maxent.modes import collective_modes, profile_overlap
 from embryome.maxent.selection import Explanation
 from embryome.maxent.terms import Term, name_terms
+from embryome.replicates import has_embryos
 from embryome.steps.atlas.kept_embeddings import read_kept_embeddings
 from embryome.steps.job import Job
 from embryome.tables import write_table
 
 SPECTRUM_LENGTH = 20
+NO_REPLICATES = "it compares embryos, and none is recorded"
 COLUMNS = {
     "spectrum": "rank singular_value permuted threshold",
     "tests": "test reference delta p",
@@ -137,15 +139,14 @@ def run(job: Job) -> None:
     table, units = find_units(labels, fewest_cells=settings["fewest_cells"])
     summary: dict[str, Any] = {"units": len(table), "used": (table.status == USED).sum()}
     summary |= {"domains": len(units.domains), "alpha": settings["alpha"]}
-    if problem := bridge.obstacle(units, embeddings):
+    problem = bridge.obstacle(units, embeddings) if has_embryos(labels) else NO_REPLICATES
+    if problem:
         rows: dict[str, Rows] = {}
         found: dict[str, Any] = {"pcs": 0, "statement": f"Not analysed: {problem}."}
     else:
         rows, found = analyse(job, units, embeddings)
-        if (table.groupby("embryo").time.nunique() > 1).any():
-            found["statement"] += (
-                " Some embryos span time points and count once at each, so p may be too low."
-            )
+    if has_embryos(labels) and (table["status"] == ELSEWHERE).any():
+        found["statement"] += " An embryo that spans time points is used at one of them."
     write_table(table, job.output["units"])
     write_table(pd.DataFrame([summary | found]), job.output["summary"])
     for name, columns in COLUMNS.items():

@@ -3,8 +3,10 @@
 from embryome.claims.atlas_model import model_claims
 from embryome.claims.atlas_networks import network_claims
 from embryome.claims.atlas_perturbation import perturbation_claims
+from embryome.claims.atlas_rows import with_replicate_caveat
 from embryome.claims.atlas_similarity import similarity_claims
 from embryome.claims.verdicts import claims_table
+from embryome.replicates import replicate_note
 from embryome.steps.atlas.focus import focus_order
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
@@ -26,7 +28,9 @@ def run(job: Job) -> None:
             rng=job.rng(),
         ),
     ]
-    table = claims_table(claims)
+    table = claims_table(with_replicate_caveat(claims, tables["cells"]))
     write_table(table, job.output["claims"])
     counts = ", ".join(f"{n} {verdict}" for verdict, n in table["verdict"].value_counts().items())
     job.tell(f"Claims: {counts}. See {job.output['claims']}.")
+    if note := replicate_note(tables["cells"]):
+        job.tell(note)

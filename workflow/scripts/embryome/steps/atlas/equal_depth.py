@@ -1,5 +1,6 @@
 """Thins every cell to one depth, and draws the embryos and cells that the controls share."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,24 +13,65 @@ from embryome.atlas.balance import (
     cells_per_embryo,
     common_depth,
     draw_embryos,
+    draw_spanning,
     medians_at_depth,
     thin,
 )
 from embryome.atlas.ranking import rank_tokens
 from embryome.atlas.tokens import FIRST_GENE, Vocabulary
 from embryome.errors import InputError
+from embryome.replicates import has_embryos
 from embryome.steps.atlas.count_blocks import blocks_with_kept
 from embryome.steps.atlas.token_files import as_arrow, read_tokens, write_encoding
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
 DESIGN = ["stage", "stage_order", "cells", "median_counts", "embryos", "embryos_left_out"]
-DESIGN += ["time_points", "embryos_drawn", "cells_drawn", "depth"]
+DESIGN += ["time_points", "embryos_drawn", "cells_drawn", "depth", "embryos_shared"]
+Sample = tuple[dict[str, Ints], pd.DataFrame]
+
+
+def by_embryo(
+    cells: pd.DataFrame, deep: pd.DataFrame, options: dict[str, Any], rng: np.random.Generator
+) -> Sample:
+    """Each embryo gives the same number of its `deep` cells to each stage that it is in."""
+    units = deep.groupby(["stage_order", "embryo"])
+    sizes = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
+    quota = cells_per_embryo(sizes, most=options["cells_per_embryo"])
+    sample = np.array([rng.permutation(u.index)[:quota] for _, u in units if len(u) >= quota])
+    stages = np.unique(cells.loc[sample[:, 0], "stage_order"], return_inverse=True)[1]
+    names = pd.factorize(cells.loc[sample[:, 0], "embryo"])[0]
+    is_shared = np.bincount(names)[names] > 1
+    draw = partial(draw_spanning, names=names) if is_shared.any() else partial(draw_embryos)
+    draws = {}
+    for name, count in {"balanced": options["draws"], "permuted": options["permutations"]}.items():
+        embryos = draw(stages, draws=count, permuted=name == "permuted", rng=rng)
+        draws[name] = sample[embryos].reshape(count, len(sizes), -1)
+
+    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[sample.ravel()]))
+    design = used.agg(embryos=("embryo", "nunique"), time_points=("time", "nunique"))
+    return draws, design.assign(
+        embryos_left_out=whole["embryo"].nunique() - design["embryos"],
+        embryos_shared=np.bincount(stages, is_shared).astype(int),
+        embryos_drawn=embryos.shape[2],
+    )
+
+
+def by_cell(deep: pd.DataFrame, options: dict[str, Any], rng: np.random.Generator) -> Sample:
+    """With no embryos, a draw takes each stage's cells at random, and nothing can be permuted."""
+    stages = deep.groupby("stage_order")
+    quota = min(stages.size().min(), options["cells_per_embryo"])
+    balanced = np.array(
+        [[rng.permutation(s.index)[:quota] for _, s in stages] for _ in range(options["draws"])]
+    )
+    design = stages.agg(time_points=("time", "nunique"))
+    design = design.assign(embryos=0, embryos_left_out=0, embryos_shared=0, embryos_drawn=0)
+    return {"balanced": balanced, "permuted": balanced[:0]}, design
 
 
 def draw_cells(
     cells: pd.DataFrame, options: dict[str, Any], *, depth: int, rng: np.random.Generator
-) -> tuple[dict[str, Ints], pd.DataFrame]:
+) -> Sample:
     """The `balanced` and `permuted` draws x stages x cells, and what they hold of each stage."""
     reaches = cells["counts"] >= depth
     cells = cells.dropna(subset=["stage", "embryo"]).astype({"stage_order": int})
@@ -42,27 +84,13 @@ def draw_cells(
     if deep.empty:
         return {}, pd.DataFrame(columns=DESIGN)
 
-    units = deep.groupby(["stage_order", "embryo"])
-    sizes = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
-    quota = cells_per_embryo(sizes, most=options["cells_per_embryo"])
-    sample = np.array([rng.permutation(u.index)[:quota] for _, u in units if len(u) >= quota])
-    stages = np.unique(cells.loc[sample[:, 0], "stage_order"], return_inverse=True)[1]
-    draws = {}
-    for name, count in {"balanced": options["draws"], "permuted": options["permutations"]}.items():
-        embryos = draw_embryos(stages, draws=count, permuted=name == "permuted", rng=rng)
-        draws[name] = sample[embryos].reshape(count, len(sizes), -1)
-
-    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[sample.ravel()]))
-    design = whole.agg(
-        stage=("stage", "first"), cells=("counts", "size"), median_counts=("counts", "median")
-    ).assign(
-        embryos=used["embryo"].nunique(),
-        embryos_left_out=whole["embryo"].nunique() - used["embryo"].nunique(),
-        time_points=used["time"].nunique(),
-        embryos_drawn=embryos.shape[2],
-        cells_drawn=embryos.shape[2] * quota,
-        depth=depth,
+    draws, design = (
+        by_embryo(cells, deep, options, rng) if has_embryos(deep) else by_cell(deep, options, rng)
     )
+    whole = cells.groupby("stage_order").agg(
+        stage=("stage", "first"), cells=("counts", "size"), median_counts=("counts", "median")
+    )
+    design = whole.join(design).assign(cells_drawn=draws["balanced"].shape[2], depth=depth)
     return draws, design.reset_index()[DESIGN]
 
 

@@ -3,7 +3,13 @@
 import pandas as pd
 import pyarrow.dataset as ds
 
-from embryome.atlas.similarity import STATUSES, filter_status, pool_embryos, summarise_genes
+from embryome.atlas.similarity import (
+    STATUSES,
+    filter_status,
+    gene_filters,
+    pool_embryos,
+    summarise_genes,
+)
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -23,10 +29,10 @@ def report_filters(summary: pd.DataFrame, job: Job) -> None:
 
 
 def run(job: Job) -> None:
-    filters = dict(job.settings["similarity"])
-    min_genes = filters.pop("min_genes")
+    options, cells = job.settings["similarity"], read_table(job.input["cells"])
+    filters, min_genes = gene_filters(options, cells), options["min_genes"]
     cosines = ds.dataset(job.input.all("cosines"))
-    times = read_table(job.input["cells"])[["time_order", "time"]].dropna().drop_duplicates()
+    times = cells[["time_order", "time"]].dropna().drop_duplicates()
 
     by_time, by_group, summaries = [], [], []
     for order, time in times.sort_values("time_order").itertuples(index=False):

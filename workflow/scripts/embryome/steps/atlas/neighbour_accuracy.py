@@ -6,6 +6,7 @@ from scipy import sparse
 
 from embryome.atlas.estimates import embryo_means
 from embryome.atlas.neighbours import is_predicted, principal_components, random_folds
+from embryome.replicates import has_embryos
 from embryome.steps.atlas.count_blocks import blocks_with_kept
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
@@ -34,7 +35,8 @@ def run(job: Job) -> None:
         if not is_named.any():
             continue
         labels, embryos = (pd.factorize(cells.loc[is_named, key])[0] for key in (label, "embryo"))
-        splits = {"embryo": embryos, "random fifth": random_folds(len(labels), rng=rng)}
+        splits = {"embryo": embryos} if has_embryos(cells) else {}
+        splits["random fifth"] = random_folds(len(labels), rng=rng)
         for held_out, folds in splits.items():
             hits = np.column_stack(
                 [

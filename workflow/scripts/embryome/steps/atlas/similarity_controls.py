@@ -13,7 +13,7 @@ from embryome.arrays import Floats, Ints
 from embryome.atlas import resampled_trends as resampled
 from embryome.atlas.estimates import Estimate, embryo_weights, from_resamples
 from embryome.atlas.gene_sets import match_sets, of_testable_size
-from embryome.atlas.similarity import cell_similarity, filter_status, pool_embryos
+from embryome.atlas.similarity import cell_similarity, filter_status, gene_filters, pool_embryos
 from embryome.atlas.term_categories import category_of
 from embryome.steps.atlas.libraries import read_libraries
 from embryome.steps.job import Job
@@ -46,11 +46,14 @@ def cell_curve(
 
 
 def gene_values(
-    per_embryo: pd.DataFrame, weights: Ints, terms: Terms, settings: dict[str, Any]
+    per_embryo: pd.DataFrame,
+    weights: Ints,
+    terms: Terms,
+    filters: dict[str, Any],
+    settings: dict[str, Any],
 ) -> Iterator[tuple[Key, Floats]]:
     """One time point. The genes that pass the filters in the data stay in every resample."""
     options, enrichment = settings["similarity"], settings["enrichment"]
-    filters = {key: options[key] for key in ("min_embryos", "more_cells_than", "max_pooled_sd")}
     sizes = {key: enrichment[key] for key in ("min_size", "max_size")}
     pooled = pool_embryos(per_embryo, by=GENE)
     kept = per_embryo.merge(pooled.loc[filter_status(pooled, **filters) == "kept", GENE])
@@ -97,6 +100,7 @@ def run(job: Job) -> None:
     resamples = job.settings["controls"]["resamples"]
     weights = embryo_weights(len(embryos), resamples=resamples, rng=job.rng())
     times = cells[["time_order", "time"]].dropna().drop_duplicates().sort_values("time_order")
+    filters = gene_filters(job.settings["similarity"], cells)
 
     rows = []
     for depth in ("sequenced", "equal"):
@@ -110,7 +114,7 @@ def run(job: Job) -> None:
             if per_embryo.empty:  # no cell passed QC, or reaches the common depth
                 continue
             per_embryo["embryo"] = embryos.get_indexer(per_embryo["embryo"])
-            for key, values in gene_values(per_embryo, weights, terms, job.settings):
+            for key, values in gene_values(per_embryo, weights, terms, filters, job.settings):
                 curves[key][int(order)] = values
         rows += [
             (statistic, name, depth, points, *from_resamples(values, embryos=len(embryos)))
