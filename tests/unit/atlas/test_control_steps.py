@@ -2,6 +2,7 @@
 
 import shutil
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,6 +52,26 @@ def test_every_stage_of_a_draw_has_the_same_depth_cells_and_embryos(atlas):
             assert (len(sizes), sizes.nunique()) == (design["embryos_drawn"], 1)
     is_deep = atlas.table("totals").eval(f"kept and total_counts >= {design['depth']}")
     np.testing.assert_array_equal(read_tokens(atlas.folder / "thinned").kept, is_deep)
+
+
+def test_fish_numbered_at_each_time_point_are_drawn_as_those_with_names_of_their_own(atlas):
+    obs = anndata.read_h5ad(atlas.folder / "source.h5ad").obs[["timepoint", "fish"]].astype(str)
+    numbers = obs.groupby("timepoint")["fish"].transform(lambda fish: pd.factorize(fish)[0] + 1)
+    sheet = obs.assign(fish=numbers, name=obs["timepoint"] + "_" + numbers.astype(str))
+    sheet.to_csv(atlas.folder / "sheet.csv", index_label="cell")
+    samples, embryos = {}, {}
+    for key, embryo in {"own": "name", "joined": ["timepoint", "fish"], "merged": "fish"}.items():
+        columns = {"columns": atlas.settings["columns"] | {"embryo": embryo}}
+        inputs = "counts=source.h5ad cells=sheet.csv stored=counts.h5ad"
+        atlas.run("inputs.atlas_cells", inputs, "cells=renamed", columns)
+        inputs = "counts tokens cells=renamed totals genes"
+        atlas.run("atlas.equal_depth", inputs, f"tokens={key} sample={key}.npz design=sizes")
+        samples[key] = np.load(atlas.folder / f"{key}.npz")
+        embryos[key] = atlas.table("renamed")["embryo"].nunique()
+    assert embryos == {"own": 40, "joined": 40, "merged": 4}
+    for draws in ("balanced", "permuted"):
+        np.testing.assert_array_equal(samples["joined"][draws], samples["own"][draws])
+    assert atlas.table("sizes").eval("embryos_shared > 0").all()
 
 
 def test_the_figure_has_every_control_even_with_no_exponent(atlas):

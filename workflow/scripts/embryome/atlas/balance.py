@@ -69,8 +69,8 @@ def dealt_again(stages: Ints, names: Ints, *, rng: np.random.Generator) -> Ints:
     labels, spans = stages.copy(), np.bincount(names)[names]
     for span in np.unique(spans):
         own = np.flatnonzero(spans == span)
-        own = own[np.argsort(names[own], kind="stable")].reshape(-1, span)
-        labels[own] = rng.permuted(rng.permutation(stages[own]), axis=1)
+        rows = own[np.argsort(names[own], kind="stable")].reshape(-1, span)
+        labels[rows] = rng.permuted(rng.permutation(stages[rows]), axis=1)
     return labels
 
 
