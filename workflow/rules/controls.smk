@@ -244,6 +244,7 @@ use rule gene_cosines as thinned_gene_cosines with:
 rule similarity_controls:
     input:
         unpack(libraries_if_any),
+        counted="results/{dataset}/qc/genes.tsv",
         cells="results/{dataset}/tables/cells.tsv",
         sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
         equal_embeddings="results/{dataset}/controls/thinned_cells.npz",

@@ -72,6 +72,7 @@ rule influence:
 rule influence_terms:
     input:
         unpack(library_inputs),
+        counted="results/{dataset}/qc/genes.tsv",
         influence=rules.influence.output.influence,
     output:
         terms="results/{dataset}/tables/influence_terms.tsv",

@@ -102,6 +102,7 @@ rule gene_similarity:
 rule enrichment:
     input:
         unpack(library_inputs),
+        counted="results/{dataset}/qc/genes.tsv",
         similarity=rules.gene_similarity.output.by_time,
     output:
         enrichment="results/{dataset}/enrichment/part{part}.tsv",

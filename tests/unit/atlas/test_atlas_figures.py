@@ -51,7 +51,10 @@ def words_on(figure):
 def enrich(folder, library, *, jobs=1, status="kept"):
     scores = pd.DataFrame({"gene": GENES, "similarity": np.linspace(1, 0.9, 200), "status": status})
     genes = pd.concat(scores.assign(time=f"0{order}", time_order=order) for order in range(2))
-    inputs, names = {"similarity": genes, "library_go": library}, ("enrichment", "overlap")
+    inputs, names = (
+        {"similarity": genes, "counted": scores, "library_go": library},
+        ("enrichment", "overlap"),
+    )
     settings = {"enrichment": ENRICHMENT | {"jobs": jobs}}
     parts = [run(enrichment, folder, inputs, names, settings, part=k)[0] for k in range(jobs)]
     joined = {name: pd.concat(part[name] for part in parts[:2]) for name in names}
@@ -136,7 +139,11 @@ def test_a_term_is_found_among_the_senders_alone(tmp_path):
     roles = np.repeat(["sender", "neither", "receiver"], [20, 160, 20])
     genes = pd.DataFrame({"gene": GENES, "role": roles, "sent": 1, "received": 1, "influence": 0})
     genes = pd.concat([genes.assign(stage="a"), genes.assign(stage="b", role="neither")])
-    inputs = {"influence": genes, "library_go": "signalling\t\t" + "\t".join(GENES[5:25])}
+    inputs = {
+        "influence": genes,
+        "counted": genes,
+        "library_go": "signalling\t\t" + "\t".join(GENES[5:25]),
+    }
     settings = {"enrichment": {"min_size": 8, "max_size": 100}}
     terms = run(influence_terms, tmp_path, inputs, ["terms"], settings)[0]["terms"]
     enriched = terms.loc[terms["fdr"] < 0.05, ["stage", "role", "overlap"]]

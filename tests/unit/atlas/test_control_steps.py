@@ -140,7 +140,7 @@ def trends_losses_and_accuracy(atlas, cells):
         atlas.run("atlas.embed_cells", inputs, f"embeddings={depth}.npz")
         atlas.run("atlas.gene_cosines", inputs, f"cosines={depth}", part="0")
     inputs = f"cells={cells} sequenced_embeddings=sequenced.npz equal_embeddings=equal.npz"
-    inputs += " sequenced_cosines=sequenced equal_cosines=equal"
+    inputs += " sequenced_cosines=sequenced equal_cosines=equal counted=qc_genes.tsv"
     atlas.run("atlas.similarity_controls", inputs, "trends")
     atlas.run("atlas.cell_losses", f"model tokens cells={cells}", "losses")
     inputs = f"counts cells={cells} trained=sequenced.npz untrained=untrained.npz"

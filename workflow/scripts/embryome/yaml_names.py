@@ -46,4 +46,5 @@ def misread_names(text: str) -> list[str]:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.YAMLError:  # JSON may hold tabs, and its names are always quoted
         return []
-    return [f"line {node.start_mark.line + 1}: {fault}" for node, fault in faults(root, ())]
+    found = faults(root, ()) if root else ()
+    return [f"line {node.start_mark.line + 1}: {fault}" for node, fault in found]

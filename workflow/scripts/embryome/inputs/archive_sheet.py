@@ -8,8 +8,8 @@ import pandas as pd
 from embryome.errors import InputError
 from embryome.inputs import ena, sdrf
 from embryome.inputs.download import Remote
-from embryome.inputs.lineage_cells import STAGE
 from embryome.inputs.messages import some
+from embryome.inputs.table_numbers import STAGE
 
 ROLES = ("cell", "embryo", "stage", "mother")
 

@@ -8,7 +8,6 @@ import pandas as pd
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import read_cell_sheet, read_obs, require_known
 from embryome.inputs.messages import some
-from embryome.inputs.table_numbers import STAGE as STAGE
 from embryome.inputs.table_numbers import stage_numbers
 
 

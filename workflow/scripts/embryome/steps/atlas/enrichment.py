@@ -5,7 +5,7 @@ import pandas as pd
 
 from embryome.atlas.enrichment import COLUMNS, rank_enrichment
 from embryome.atlas.gene_sets import count_matched, match_sets, of_testable_size
-from embryome.steps.atlas.libraries import read_libraries
+from embryome.steps.atlas.libraries import counted_genes, read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -19,11 +19,11 @@ def run(job: Job) -> None:
     genes = read_table(job.input["similarity"])
     genes = genes[genes["time_order"] % options["jobs"] == int(job.wildcards["part"])]
 
-    rows, overlaps = [], []
+    rows, overlaps, counted = [], [], counted_genes(job)
     for name, library in read_libraries(job).items():
         for (order, time), seen in genes.groupby(["time_order", "time"]):
             scores = seen[seen["status"] == "kept"].set_index("gene")["similarity"].sort_index()
-            matched = match_sets(library, scores.index)
+            matched = match_sets(library, scores.index, among=counted)
             sets = of_testable_size(matched, n_genes=len(scores), **sizes)
             # Each time point has its own stream, whichever job it falls to.
             rng = np.random.default_rng([job.settings["seed"], order])

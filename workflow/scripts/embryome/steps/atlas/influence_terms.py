@@ -4,19 +4,19 @@ import pandas as pd
 
 from embryome.atlas.gene_sets import match_sets, of_testable_size, over_representation
 from embryome.atlas.influence import TOO_RARE
-from embryome.steps.atlas.libraries import read_libraries
+from embryome.steps.atlas.libraries import counted_genes, read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
     genes = read_table(job.input["influence"])
-    tables = []
+    tables, counted = [], counted_genes(job)
     for name, library in read_libraries(job).items():
         for stage, all_genes in genes.groupby("stage", sort=False):
             network = all_genes[all_genes["role"] != TOO_RARE]
             names = network["gene"].tolist()
-            sets = match_sets(library, names)
+            sets = match_sets(library, names, among=counted)
             sets = of_testable_size(sets, n_genes=len(names), **job.settings["enrichment"])
             for role in ("sender", "receiver"):
                 table = over_representation((network["role"] == role).to_numpy(), sets, genes=names)

@@ -2,6 +2,7 @@
 
 from embryome.inputs.gene_sets import read_gene_sets
 from embryome.steps.job import Job
+from embryome.tables import read_tables
 
 PREFIX = "library_"
 
@@ -13,3 +14,8 @@ def read_libraries(job: Job) -> dict[str, dict[str, list[str]]]:
         for key in job.input
         if key.startswith(PREFIX)
     }
+
+
+def counted_genes(job: Job) -> list[str]:
+    """With these, a set's `Dl` finds no `dl` where a filter has removed `Dl` itself."""
+    return read_tables(job.input.all("counted"))["gene"].tolist()

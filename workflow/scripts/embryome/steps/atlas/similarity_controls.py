@@ -15,7 +15,7 @@ from embryome.atlas.estimates import Estimate, embryo_weights, from_resamples
 from embryome.atlas.gene_sets import match_sets, of_testable_size
 from embryome.atlas.similarity import cell_similarity, filter_status, gene_filters, pool_embryos
 from embryome.atlas.term_categories import category_of
-from embryome.steps.atlas.libraries import read_libraries
+from embryome.steps.atlas.libraries import counted_genes, read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -49,6 +49,7 @@ def gene_values(
     per_embryo: pd.DataFrame,
     weights: Ints,
     terms: Terms,
+    counted: list[str],
     filters: dict[str, Any],
     settings: dict[str, Any],
 ) -> Iterator[tuple[Key, Floats]]:
@@ -62,7 +63,8 @@ def gene_values(
         if level != "time" and len(genes) >= options["min_genes"]:
             yield (level, name), resampled.row_medians(similarity)[which]
         for key, library in terms.items() if level == "time" else ():
-            if sets := of_testable_size(match_sets(library, genes), n_genes=len(genes), **sizes):
+            matched = match_sets(library, genes, among=counted)
+            if sets := of_testable_size(matched, n_genes=len(genes), **sizes):
                 top = enrichment["top_terms"]
                 yield key, resampled.top_enrichment(similarity, [*sets.values()], top=top)[which]
 
@@ -95,6 +97,7 @@ def statistics(curves: Curves) -> Iterator[tuple[str, str, int, Floats]]:
 
 def run(job: Job) -> None:
     cells, terms = read_table(job.input["cells"]), categorised_terms(job)
+    counted = counted_genes(job)
     is_kept = np.load(job.input["sequenced_embeddings"])["kept"]
     embryos = pd.Index(cells.loc[is_kept, "embryo"].dropna().unique())
     resamples = job.settings["controls"]["resamples"]
@@ -114,7 +117,9 @@ def run(job: Job) -> None:
             if per_embryo.empty:  # no cell passed QC, or reaches the common depth
                 continue
             per_embryo["embryo"] = embryos.get_indexer(per_embryo["embryo"])
-            for key, values in gene_values(per_embryo, weights, terms, filters, job.settings):
+            for key, values in gene_values(
+                per_embryo, weights, terms, counted, filters, job.settings
+            ):
                 curves[key][int(order)] = values
         rows += [
             (statistic, name, depth, points, *from_resamples(values, embryos=len(embryos)))
