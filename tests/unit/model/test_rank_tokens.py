@@ -1,3 +1,6 @@
+from fractions import Fraction
+from statistics import median
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,13 +35,18 @@ def test_streamed_medians_are_exact(counts, n_blocks):
 
 
 @given(count_tables, st.integers(1, 12), st.integers(0, 100))
-def test_tokens_equal_a_plain_sort(counts, max_tokens, seed):
+def test_tokens_equal_a_sort_in_exact_fractions_whatever_the_last_bits(counts, max_tokens, seed):
+    counts, rng = np.minimum(counts, 63), np.random.default_rng(seed)
+    shares = [[Fraction(int(count), max(int(row.sum()), 1)) for count in row] for row in counts]
+    exact = [median([s for s in gene if s] or [1]) for gene in zip(*shares, strict=True)]
     medians = dense_medians(counts)
-    tokens = np.random.default_rng(seed).permutation(counts.shape[1]) + 2
+    tokens = rng.permutation(counts.shape[1]) + 2
     tokens[(tokens % 5 == 0) | np.isnan(medians)] = PAD
+    medians *= 1 + rng.uniform(-1e-12, 1e-12, len(medians))
     ids = rank_tokens(csr_matrix(counts), tokens, medians, max_tokens=max_tokens)
-    for row, scores in zip(ids, dense_shares(counts) / medians, strict=True):
-        ranked = sorted((-s, t) for s, t in zip(scores, tokens, strict=True) if s > 0 and t != PAD)
+    for row, of_cell in zip(ids, shares, strict=True):
+        genes = zip(of_cell, exact, tokens, strict=True)
+        ranked = sorted((-share / middle, t) for share, middle, t in genes if share and t != PAD)
         expected = [token for _, token in ranked] + [PAD] * max_tokens
         assert row.tolist() == expected[:max_tokens]
 

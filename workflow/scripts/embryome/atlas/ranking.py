@@ -12,6 +12,8 @@ from embryome.atlas.tokens import PAD
 BIN_SHIFT = 48
 N_BINS = 512
 LOWEST_BIN = (int(np.float64(1).view(np.int64)) >> BIN_SHIFT) - (N_BINS - 1)
+# Scores this close are tied. Rounding, and a trip through a text file, move a median by far less.
+TIED = 1 - 1e-11
 
 
 def shares(counts: csr_matrix) -> Floats:
@@ -74,8 +76,10 @@ def rank_tokens(counts: csr_matrix, tokens: Ints, medians: Floats, *, max_tokens
     for cell, (start, stop) in enumerate(zip(counts.indptr[:-1], counts.indptr[1:], strict=True)):
         score = scores[start:stop]
         cutoff = np.partition(score, -max_tokens)[-max_tokens] if len(score) > max_tokens else 0
-        leading = np.flatnonzero(score >= cutoff if cutoff > 0 else score)
-        candidates = tokens[counts.indices[start + leading]]
-        order = np.lexsort((candidates, -score[leading]))[:max_tokens]
+        leading = np.flatnonzero(score >= cutoff * TIED if cutoff > 0 else score)
+        leading = leading[np.argsort(-score[leading])]
+        falling, candidates = score[leading], tokens[counts.indices[start + leading]]
+        levels = np.cumsum(falling < np.roll(falling, 1) * TIED)
+        order = np.argsort((levels << 32) + candidates)[:max_tokens]
         ids[cell, : len(order)] = candidates[order]
     return ids
