@@ -10,9 +10,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.lineage.cell_types import TypingSettings
-from embryome.lineage.constrained import Layout, cluster
 from embryome.lineage.sanity import normalize
+from embryome.lineage.types.constrained import Layout, cluster
+from embryome.lineage.types.hierarchy import TypingSettings
 from harness import Comparison, report
 from planted_types import simulate, type_cells
 from sanity_peer import peer_posterior, poisson_lognormal

@@ -17,15 +17,15 @@ import torch
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas.attention import attention_sums
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import choose_device, has_bfloat16, to_device
-from embryome.atlas.masking import IGNORED, mask_tokens, split_cells
-from embryome.atlas.model import Architecture, new_model
-from embryome.atlas.perturbation import impacts
-from embryome.atlas.tokens import FIRST_GENE, MASK
-from embryome.atlas.training import Recipe, Start, Trainer
+from embryome.atlas.networks.attention import attention_sums
+from embryome.atlas.perturbation.impact import impacts
+from embryome.model.architecture import Architecture, new_model
+from embryome.model.embeddings import cell_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import choose_device, has_bfloat16, to_device
+from embryome.model.masking import IGNORED, mask_tokens, split_cells
+from embryome.model.tokens import FIRST_GENE, MASK
+from embryome.model.training import Recipe, Start, Trainer
 from harness import Comparison, report
 
 SIZE, LENGTH, EXPRESSED = 28_679, 512, 5000

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from embryome.atlas.gene_cosines import grouped_moments
+from embryome.atlas.similarity.gene_cosines import grouped_moments
 from harness import Comparison, report
 
 GENES, TOKENS, WIDTH = 20_000, 128, 64

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from embryome.config import SECTIONS
+from embryome.settings.resolve import SECTIONS
 
 README = Path(__file__).with_name("README.md")
 SCHEMAS = README.parents[1] / "workflow" / "schemas"

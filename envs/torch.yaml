@@ -8,6 +8,7 @@ dependencies:
       - datasets==5.2.0
       - numpy==2.4.6
       - optuna==5.1.0
+      - pandas==2.3.3
       - pyarrow==27.0.0
       - safetensors==0.8.0
       - torch==2.13.0

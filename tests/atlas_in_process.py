@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from embryome.config import load_schemas, resolve
+from embryome.settings.resolve import load_schemas, resolve
 from embryome.steps.job import Files, Job
 from embryome.tables import read_table
 

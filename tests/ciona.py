@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.lineage.cell_types import TypingSettings
+from embryome.lineage.types.hierarchy import TypingSettings
 from planted_types import type_cells
 
 

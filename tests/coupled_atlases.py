@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.masking import split_cells
-from embryome.atlas.model import Architecture
-from embryome.atlas.ranking import nonzero_medians, rank_tokens
-from embryome.atlas.tokens import FIRST_GENE, Tokens, Vocabulary
-from embryome.atlas.training import Recipe, Trainer, starting_point
+from embryome.model.architecture import Architecture
+from embryome.model.embeddings import cell_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.masking import split_cells
+from embryome.model.ranking import nonzero_medians, rank_tokens
+from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
+from embryome.model.training import Recipe, Trainer, starting_point
 from embryome.simulate.atlas import SimulatedAtlas, draw_cells
 from simulated_atlases import DESIGN, counts_of, make_atlas
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from embryome.atlas import bridge
-from embryome.atlas.units import find_units
+from embryome.atlas.latent import modes as bridge
+from embryome.atlas.latent.embryo_domains import find_units
 from embryome.steps.atlas.bridge import COLUMNS, pair_rows
 from simulated_atlases import DESIGN
 

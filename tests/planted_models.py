@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from embryome.lineage.geometry import geometries
-from embryome.lineage.resampling import Expression
 from embryome.maxent.covariances import Cells
 from embryome.maxent.model import Model
+from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.terms import Layout, Term, candidate_terms
 from embryome.simulate import ascidian
 
@@ -129,4 +129,4 @@ def staged_embryos(n_embryos, correlation, rng, *, missing=0.0):
     mean += np.column_stack([np.sqrt(correlation) * shared, 0 * times, 5 * times])
     kept = rng.random(len(mean)) >= missing
     cells = Cells(whole.types[kept], whole.embryos[kept], 4)
-    return Expression(mean[kept], np.zeros_like(mean[kept]), cells, np.eye(3)[:2])
+    return NoisyCells(mean[kept], np.zeros_like(mean[kept]), cells, np.eye(3)[:2])

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from embryome.lineage.cell_types import find_cell_types
 from embryome.lineage.geometry import geometries
 from embryome.lineage.sanity import normalize
+from embryome.lineage.types.hierarchy import find_cell_types
 from embryome.simulate.embryos import Design, simulate_embryos
 from embryome.tables import read_table
 

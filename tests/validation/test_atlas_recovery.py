@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from embryome.atlas.degrees import fit_power_law
+from embryome.atlas.networks.degrees import fit_power_law
 from embryome.tables import read_table
 
 SEEDS = (1, 2, 3)

@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from ciona import score_scrambled
-from embryome.lineage.cell_types import TypingSettings, find_cell_types
-from embryome.lineage.consensus import Resampling
+from embryome.lineage.types.consensus import Resampling
+from embryome.lineage.types.hierarchy import TypingSettings, find_cell_types
 from planted_types import simulate, type_cells
 
 SEEDS = 100

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from embryome.lineage import residuals, shuffles
-from embryome.lineage.components import most_components, principal_components
-from embryome.lineage.resampling import Expression, covariance_draw
 from embryome.lineage.sanity import normalize
+from embryome.maxent import residuals, shuffles
+from embryome.maxent.components import most_components, principal_components
 from embryome.maxent.covariances import Cells, average, measure
 from embryome.maxent.model import Model
 from embryome.maxent.modes import collective_modes
 from embryome.maxent.ranking import rank
+from embryome.maxent.resampling import NoisyCells, covariance_draw
 from embryome.maxent.selection import explain, grow, penalty_grid, penalty_path
 from embryome.maxent.terms import candidate_terms
 from embryome.maxent.twins import find_twins
@@ -140,7 +140,7 @@ def test_recovery_from_raw_counts(n_embryos, record):
         cells = Cells(types, pd.factorize(stage.cells.embryo)[0], len(names))
         mean, error = posterior.mean[:, :-1], posterior.error[:, :-1]
         pcs = principal_components(residuals.remove_types_and_time(mean, cells).residuals, 5)
-        expression = Expression(mean, error, cells, pcs)
+        expression = NoisyCells(mean, error, cells, pcs)
 
         cosines = np.abs(stage.loadings[:, genes] @ pcs.T)
         _, nearest = linear_sum_assignment(cosines, maximize=True)

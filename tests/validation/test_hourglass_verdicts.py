@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from atlas_in_process import Atlas, atlas_settings
-from embryome.atlas.control_names import COEXPRESSION, EQUAL_CELLS, UNCONTROLLED
+from embryome.atlas.networks.control_names import COEXPRESSION, EQUAL_CELLS, UNCONTROLLED
 from embryome.claims.atlas_networks import WAISTS, network_claims
 from embryome.claims.verdicts import SUPPORTED
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from coupled_atlases import DOMAINS, Laboratory
-from embryome.atlas import bridge
-from embryome.lineage.shuffles import ACROSS, calibrated_tests
+from embryome.atlas.latent import modes as bridge
 from embryome.maxent.selection import grow
+from embryome.maxent.shuffles import ACROSS, calibrated_tests
 from planted_embeddings import design_cells, planted_embeddings, rank_pairs
 
 PAIRS = list(itertools.combinations(DOMAINS, 2))

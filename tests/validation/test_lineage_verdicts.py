@@ -7,15 +7,15 @@ import pytest
 from embryome.claims.lineage import absent
 from embryome.claims.lineage_evidence import Evidence
 from embryome.claims.verdicts import SUPPORTED
-from embryome.lineage.effect_sizes import collective_shares
-from embryome.lineage.held_out import CrossValidation, pc_scores
-from embryome.lineage.jackknife import deal_folds, interval
-from embryome.lineage.resampling import Expression
-from embryome.lineage.residuals import remove_types_and_time
-from embryome.lineage.shuffles import ACROSS, calibrated_tests
+from embryome.lineage.modes.held_out import CrossValidation, pc_scores
+from embryome.lineage.variation.effect_sizes import collective_shares
+from embryome.lineage.variation.jackknife import deal_folds, interval
 from embryome.maxent.covariances import eta, measure
 from embryome.maxent.model import Model
+from embryome.maxent.resampling import NoisyCells
+from embryome.maxent.residuals import remove_types_and_time
 from embryome.maxent.selection import explain
+from embryome.maxent.shuffles import ACROSS, calibrated_tests
 from embryome.maxent.terms import family_terms
 from embryome.simulate import ascidian
 from embryome.simulate.interactions import precision
@@ -29,7 +29,7 @@ def planted_stage(n_embryos, rng):
     """The example's 32-cell model in its own PCs, and a sixth gene with the staging time."""
     scores, cells = sample_embryos(LAYOUT, PRECISION, n_embryos, rng)
     mean = np.column_stack([scores, rng.normal(0, 30, n_embryos)[cells.embryos]])
-    return Expression(mean, np.zeros_like(mean), cells, np.eye(6)[:5])
+    return NoisyCells(mean, np.zeros_like(mean), cells, np.eye(6)[:5])
 
 
 def test_held_out_eta_against_new_embryos(record):

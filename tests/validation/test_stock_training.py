@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from atlas_in_process import Atlas, atlas_settings
-from embryome.atlas.masking import IGNORED
-from embryome.atlas.model import Architecture
-from embryome.atlas.tokens import PAD
-from embryome.atlas.training import Recipe, Trainer, starting_point
-from embryome.steps.atlas.held_out import configured_split
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.architecture import Architecture
+from embryome.model.masking import IGNORED
+from embryome.model.split import configured_split
+from embryome.model.tokens import PAD
+from embryome.model.training import Recipe, Trainer, starting_point
+from embryome.store.tokens import read_tokens
 
 TOLERANCE = 0.02
 

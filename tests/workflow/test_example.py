@@ -86,7 +86,7 @@ def test_a_comment_a_touch_or_a_reinstall_reruns_nothing(project, planned):
     for part in ("workflow", "config", "envs", "resources"):
         for path in (project / part).rglob("*"):
             path.touch()
-    with appended(project / PACKAGE / "atlas/ranking.py", "\n# A comment.\n"):
+    with appended(project / PACKAGE / "model/ranking.py", "\n# A comment.\n"):
         assert planned() == set()
 
 
@@ -114,7 +114,7 @@ def test_a_network_setting_does_not_retrain(planned):
 
 
 def test_the_tokenizers_code_reruns_all_that_depends_on_it(project, planned):
-    with appended(project / PACKAGE / "atlas/ranking.py", "\nCHANGED = True\n"):
+    with appended(project / PACKAGE / "model/ranking.py", "\nCHANGED = True\n"):
         rules = planned()
     assert {"tokenize", "train", "attention", "hourglass_figure"} <= rules
     assert not rules & {"qc", "simulate_atlas", "expression"}

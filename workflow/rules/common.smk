@@ -54,13 +54,17 @@ def launcher_module(path):
 
 def refuse_misread_names():
     for path in filter(Path.is_file, map(Path, workflow.configfiles)):
-        for fault in launcher_module("yaml_names.py")["misread_names"](path.read_text("utf-8")):
+        for fault in launcher_module("settings/yaml_names.py")["misread_names"](
+            path.read_text("utf-8")
+        ):
             raise WorkflowError(f"Config: {path}, {fault}")
 
 
 def resolve_config():
     refuse_misread_names()
-    library, shipped = launcher_module("config.py"), read_project_yaml("config/config.yaml")
+    library, shipped = launcher_module("settings/resolve.py"), read_project_yaml(
+        "config/config.yaml"
+    )
     schemas = library["load_schemas"](lambda name: read_project_yaml(f"workflow/schemas/{name}"))
     given = library["without_copied_config"](
         config, workflow.config_settings.overwrite_config, shipped
@@ -69,7 +73,7 @@ def resolve_config():
         run, datasets = library["resolve"](given, shipped, schemas)
     except library["ConfigError"] as error:
         raise WorkflowError(str(error)) from None
-    conflicts = launcher_module("config_checks.py")["conflicts"]
+    conflicts = launcher_module("settings/conflicts.py")["conflicts"]
     for name, settings in datasets.items():
         for conflict in conflicts(settings):
             raise WorkflowError(f"Config: datasets.{name}: {conflict}")
@@ -92,3 +96,7 @@ LINEAGES = datasets_where(lambda settings: settings["kind"] == "lineage")
 wildcard_constraints:
     dataset=datasets_where(lambda settings: True),
     stage=r"[^/]+",
+    part=r"\d+",
+    seed=r"\d+",
+    embryos=r"[1-9]\d*",
+    digest="[0-9a-f]{10}",

@@ -1,4 +1,4 @@
-rule equal_depth:
+use rule atlas_step as equal_depth with:
     input:
         counts="results/{dataset}/counts.h5ad",
         tokens="results/{dataset}/tokens",
@@ -11,12 +11,6 @@ rule equal_depth:
         design="results/{dataset}/tables/control_design.tsv",
     log:
         "results/{dataset}/logs/equal_depth.log",
-    benchmark:
-        "results/{dataset}/benchmarks/equal_depth.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=4, minutes=20, streams=True),
     params:
@@ -29,129 +23,82 @@ rule equal_depth:
             "controls.permutations",
             "seed",
         ),
-    shell:
-        RUN_STEP
 
 
-rule untrained_model:
+use rule model_step as untrained_model with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         model=directory("results/{dataset}/controls/untrained"),
         embeddings="results/{dataset}/controls/untrained_cells.npz",
     log:
         "results/{dataset}/logs/untrained_model.log",
-    benchmark:
-        "results/{dataset}/benchmarks/untrained_model.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
-    resources:
-        **needs(memory_gb=4, minutes=30, gpu=True),
     params:
         **step("atlas.untrained_model", "training", "inference", "seed", "device"),
-    shell:
-        RUN_STEP
 
 
-rule train_again:
+use rule model_step as train_again with:
     input:
         tokens="results/{dataset}/tokens",
-        best=best_trial,
-        gate=gate,
+        best=when(BEST_TRIAL, "results/{dataset}/search/best.json"),
+        gate="results/{dataset}/gate/accepted",
     output:
         model=directory("results/{dataset}/controls/seed{seed}/model"),
         curve="results/{dataset}/controls/seed{seed}/training_curve.tsv",
     log:
         "results/{dataset}/logs/train_again/{seed}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/train_again/{seed}.tsv"
     wildcard_constraints:
         dataset=TRAINED,
-        seed=r"\d+",
-    conda:
-        env("torch")
-    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
         **step("atlas.train_again", "model", "training", "device"),
-    shell:
-        RUN_STEP
 
 
-rule known_network:
+use rule atlas_step as known_network with:
     input:
-        unpack(known_network_source),
+        unpack(given(KNOWN_NETWORK, known_network_source)),
         tokens="results/{dataset}/tokens",
     output:
         known="results/{dataset}/controls/known_network.npz",
     log:
         "results/{dataset}/logs/known_network.log",
-    benchmark:
-        "results/{dataset}/benchmarks/known_network.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
     priority: 1
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.known_network"),
-    shell:
-        RUN_STEP
 
 
-rule control_networks:
+use rule model_step as control_networks with:
     input:
         model="results/{dataset}/model",
         untrained="results/{dataset}/controls/untrained",
-        retrained=retrained_models,
+        retrained=per_training_seed("results/{dataset}/controls/seed{seed}/model"),
         tokens="results/{dataset}/tokens",
         thinned="results/{dataset}/controls/tokens",
-        sample=with_waist("results/{dataset}/controls/sample.npz"),
-        gate=gate,
+        sample=given(WAIST, "results/{dataset}/controls/sample.npz"),
+        gate="results/{dataset}/gate/accepted",
     output:
         networks="results/{dataset}/controls/networks.parquet",
     log:
         "results/{dataset}/logs/control_networks.log",
-    benchmark:
-        "results/{dataset}/benchmarks/control_networks.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
         **step(
             "atlas.control_networks", "attention", "controls.training_seeds", "inference", "device"
         ),
-    shell:
-        RUN_STEP
 
 
-rule control_measures:
+use rule atlas_step as control_measures with:
     input:
         networks="results/{dataset}/controls/networks.parquet",
-        known=known_network,
+        known=when(KNOWN_NETWORK, "results/{dataset}/controls/known_network.npz"),
     output:
         measures="results/{dataset}/controls/measures{part}.tsv",
     log:
         "results/{dataset}/logs/control_measures/{part}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/control_measures/{part}.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-        part=r"\d+",
-    conda:
-        env("science")
     resources:
         **needs(minutes=30),
     params:
@@ -162,13 +109,11 @@ rule control_measures:
             "topology.min_tail",
             "seed",
         ),
-    shell:
-        RUN_STEP
 
 
-rule hourglass_controls:
+use rule atlas_step as hourglass_controls with:
     input:
-        measures=parts(rules.control_measures.output.measures, "controls"),
+        measures=per_part("results/{dataset}/controls/measures{part}.tsv", "controls"),
         design="results/{dataset}/tables/control_design.tsv",
         topology="results/{dataset}/tables/network_topology.tsv",
     output:
@@ -177,54 +122,19 @@ rule hourglass_controls:
         waists="results/{dataset}/tables/control_waists.tsv",
     log:
         "results/{dataset}/logs/hourglass_controls.log",
-    benchmark:
-        "results/{dataset}/benchmarks/hourglass_controls.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.hourglass_controls", "stages", "perturbation.focus_stage"),
-    shell:
-        RUN_STEP
-
-
-rule hourglass_controls_figure:
-    input:
-        design="results/{dataset}/tables/control_design.tsv",
-        levels="results/{dataset}/tables/control_stages.tsv",
-        waists="results/{dataset}/tables/control_waists.tsv",
-    output:
-        **figure_files("fig4_controls", caption="hourglass_controls"),
-    log:
-        "results/{dataset}/logs/hourglass_controls_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/hourglass_controls_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
-    params:
-        **figure("hourglass_controls"),
-    shell:
-        RUN_STEP
 
 
 use rule embed_cells as embed_thinned_cells with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/controls/tokens",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         embeddings="results/{dataset}/controls/thinned_cells.npz",
     log:
         "results/{dataset}/logs/embed_thinned_cells.log",
-    benchmark:
-        "results/{dataset}/benchmarks/embed_thinned_cells.tsv"
 
 
 use rule gene_cosines as thinned_gene_cosines with:
@@ -232,34 +142,28 @@ use rule gene_cosines as thinned_gene_cosines with:
         model="results/{dataset}/model",
         tokens="results/{dataset}/controls/tokens",
         cells="results/{dataset}/tables/cells.tsv",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         cosines="results/{dataset}/controls/similarity/part{part}.parquet",
     log:
         "results/{dataset}/logs/thinned_gene_cosines/{part}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/thinned_gene_cosines/{part}.tsv"
 
 
-rule similarity_controls:
+use rule atlas_step as similarity_controls with:
     input:
-        unpack(libraries_if_any),
+        unpack(libraries),
         counted="results/{dataset}/qc/genes.tsv",
         cells="results/{dataset}/tables/cells.tsv",
         sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
         equal_embeddings="results/{dataset}/controls/thinned_cells.npz",
-        sequenced_cosines=parts(rules.gene_cosines.output.cosines, "similarity"),
-        equal_cosines=parts(rules.thinned_gene_cosines.output.cosines, "similarity"),
+        sequenced_cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
+        equal_cosines=per_part(
+            "results/{dataset}/controls/similarity/part{part}.parquet", "similarity"
+        ),
     output:
         trends="results/{dataset}/tables/similarity_controls.tsv",
     log:
         "results/{dataset}/logs/similarity_controls.log",
-    benchmark:
-        "results/{dataset}/benchmarks/similarity_controls.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
@@ -276,55 +180,32 @@ rule similarity_controls:
             "controls.resamples",
             "seed",
         ),
-    shell:
-        RUN_STEP
 
 
-rule perturb_by_rank:
+use rule model_step as perturb_by_rank with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
         trials="results/{dataset}/perturbation/trials.parquet",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         impacts="results/{dataset}/controls/rank_matched_impacts.npy",
     log:
         "results/{dataset}/logs/perturb_by_rank.log",
-    benchmark:
-        "results/{dataset}/benchmarks/perturb_by_rank.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
-    resources:
-        **needs(memory_gb=4, minutes=60, gpu=True),
     params:
         **step("atlas.perturb_by_rank", "stages", "attention.min_occurrences", "seed", "device"),
-    shell:
-        RUN_STEP
 
 
-rule summarise_by_rank:
+use rule atlas_step as summarise_by_rank with:
     input:
         trials="results/{dataset}/perturbation/trials.parquet",
-        impacts=per_stage("perturbation/impacts/{stage}.npy"),
+        impacts=per_stage("results/{dataset}/perturbation/impacts/{stage}.npy"),
         by_rank="results/{dataset}/controls/rank_matched_impacts.npy",
     output:
         summary="results/{dataset}/tables/perturbation_by_rank.tsv",
         embryos="results/{dataset}/tables/perturbation_by_rank_embryos.tsv",
     log:
         "results/{dataset}/logs/summarise_by_rank.log",
-    benchmark:
-        "results/{dataset}/benchmarks/summarise_by_rank.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.summarise_by_rank", "seed"),
-    shell:
-        RUN_STEP

@@ -1,4 +1,4 @@
-rule validate_atlas:
+use rule atlas_step as validate_atlas with:
     input:
         counts=source("counts"),
         cells=source("cells"),
@@ -11,47 +11,27 @@ rule validate_atlas:
         notes="results/{dataset}/validation.tsv",
     log:
         "results/{dataset}/logs/validate_atlas.log",
-    benchmark:
-        "results/{dataset}/benchmarks/validate_atlas.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
     priority: 100
-    conda:
-        env("science")
     threads: checking_threads
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.validate_atlas", *READER_KEYS, *CHECKED_ATLAS_KEYS),
-    shell:
-        RUN_STEP
 
 
-rule validate_lineage:
+use rule lineage_step as validate_lineage with:
     input:
         counts=counts_to_validate,
         cells=source("cells"),
         relations="results/{dataset}/tables/geometry.tsv",
-        markers=marker_file,
+        markers=geometry_file("markers", "markers"),
         type_names=source("type_names"),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
         "results/{dataset}/logs/validate_lineage.log",
-    benchmark:
-        "results/{dataset}/benchmarks/validate_lineage.tsv"
-    wildcard_constraints:
-        dataset=LINEAGES,
     priority: 100
-    conda:
-        env("science")
     threads: checking_threads
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.validate_lineage", *READER_KEYS, *CHECKED_LINEAGE_KEYS),
-    shell:
-        RUN_STEP
 
 
 # Once the mark exists it has no rule, so a later validation neither reruns what follows it, nor
@@ -63,8 +43,6 @@ rule mark_validated:
         "results/{dataset}/logs/validated",
     log:
         "results/{dataset}/logs/mark_validated.log",
-    benchmark:
-        "results/{dataset}/benchmarks/mark_validated.tsv"
     wildcard_constraints:
         dataset=NEVER_VALIDATED,
     localrule: True
@@ -77,7 +55,7 @@ rule mark_validated:
         "touch {output:q} 2> {log:q}"
 
 
-rule atlas_counts:
+use rule atlas_step as atlas_counts with:
     input:
         counts=source("counts"),
         cells=sheet_for_counts,
@@ -86,62 +64,52 @@ rule atlas_counts:
         counts="results/{dataset}/counts.h5ad",
     log:
         "results/{dataset}/logs/atlas_counts.log",
-    benchmark:
-        "results/{dataset}/benchmarks/atlas_counts.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.atlas_counts", *READER_KEYS, "columns.cell"),
-    shell:
-        RUN_STEP
 
 
-rule atlas_cells:
+use rule atlas_step as atlas_cells with:
     input:
         counts=source("counts"),
         cells=source("cells"),
         cell_types=cell_type_tables,
-        stored=rules.atlas_counts.output.counts,
+        stored="results/{dataset}/counts.h5ad",
     output:
         cells="results/{dataset}/tables/cells.tsv",
     log:
         "results/{dataset}/logs/atlas_cells.log",
-    benchmark:
-        "results/{dataset}/benchmarks/atlas_cells.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.atlas_cells", "columns", "stages"),
-    shell:
-        RUN_STEP
 
 
-checkpoint lineage_counts:
+use rule lineage_step as lineage_counts with:
     input:
         counts=source("counts"),
         cells=source("cells"),
     output:
-        embryos="results/{dataset}/tables/embryos.tsv",
         counts="results/{dataset}/counts.h5ad",
     log:
         "results/{dataset}/logs/lineage_counts.log",
-    benchmark:
-        "results/{dataset}/benchmarks/lineage_counts.tsv"
+    params:
+        **step("inputs.lineage_counts", *READER_KEYS, "columns", "sides"),
+
+
+# Only the data tells which stages there are.
+checkpoint list_embryos:
+    input:
+        counts="results/{dataset}/counts.h5ad",
+    output:
+        embryos="results/{dataset}/tables/embryos.tsv",
+    log:
+        "results/{dataset}/logs/list_embryos.log",
     wildcard_constraints:
         dataset=LINEAGES,
+    localrule: True
     conda:
         env("science")
     resources:
-        **needs(memory_gb=2),
+        **needs(),
     params:
-        **step("inputs.lineage_counts", *READER_KEYS, "columns", "sides"),
+        **step("inputs.list_embryos", "sides"),
     shell:
         RUN_STEP

@@ -1,90 +1,56 @@
-rule type_counts:
+use rule lineage_step as type_counts with:
     input:
-        expression=rules.expression.output.expression,
-        cell_types=rules.cell_types.output.cell_types,
+        expression="results/{dataset}/stage{stage}/expression.h5ad",
+        cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
     output:
         estimates="results/{dataset}/tables/type_count_estimates_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/type_counts/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/type_counts/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
     resources:
         **needs(minutes=60),
     params:
         **step("lineage.type_counts", "held_out.folds", "cell_types", "sides", "copies", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule signal_sizes:
+use rule lineage_step as signal_sizes with:
     input:
-        zygotic=rules.components.output.zygotic,
-        maternal=rules.components.output.maternal,
-        summary=rules.components.output.summary,
+        zygotic="results/{dataset}/stage{stage}/zygotic.npz",
+        maternal="results/{dataset}/stage{stage}/maternal.npz",
+        summary="results/{dataset}/tables/components_stage{stage}.tsv",
     output:
         estimates="results/{dataset}/tables/signal_estimates_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/signal_sizes/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/signal_sizes/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("lineage.signal_sizes", "held_out.folds", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule held_out_hypotheses:
+use rule lineage_step as held_out_hypotheses with:
     input:
-        unpack(layout_files),
-        scores=rules.hypotheses.output.scores,
+        unpack(cell_files),
+        scores="results/{dataset}/tables/hypotheses_stage{stage}.tsv",
     output:
         held_out="results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv",
         estimates="results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/held_out_hypotheses/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/held_out_hypotheses/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("lineage.held_out_hypotheses", "held_out.folds", "copies", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule held_out_sparse:
+use rule lineage_step as held_out_sparse with:
     input:
-        unpack(placed_layout_files),
+        unpack(placed_cell_files),
         model="results/{dataset}/stage{stage}/model.npz",
         growth="results/{dataset}/tables/model_growth_stage{stage}.tsv",
         penalties="results/{dataset}/tables/penalties_stage{stage}.tsv",
-        positions=rules.stage_geometry.output.positions,
-        signal=rules.shuffle_tests.output.signal,
+        positions="results/{dataset}/stage{stage}/positions.tsv",
+        signal="results/{dataset}/tables/signal_stage{stage}.tsv",
     output:
         held_out="results/{dataset}/tables/held_out_sparse_stage{stage}.tsv",
         estimates="results/{dataset}/tables/sparse_estimates_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/held_out_sparse/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/held_out_sparse/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
     resources:
         **needs(minutes=60),
     params:
@@ -99,54 +65,34 @@ rule held_out_sparse:
             "copies",
             "seed",
         ),
-    shell:
-        RUN_STEP
 
 
-rule lineage_claims:
+use rule lineage_step as lineage_claims with:
     input:
-        paper=PAPER_CLAIMS,
-        signal=at_stages(rules.shuffle_tests.output.signal, analysed_stages),
-        classes=at_stages(rules.gene_classes.output.summary, analysed_stages),
-        components=at_stages(rules.components.output.summary, analysed_stages),
-        tests=at_stages(rules.shuffle_tests.output.tests, analysed_stages),
-        estimates=estimate_tables,
-        held_out=held_out_tables,
-        consistency=at_stages(rules.self_consistency.output.overlaps, sparse_stages),
+        paper=shipped(PAPER_CLAIMS),
+        signal=at_stages("analysed", "results/{dataset}/tables/signal_stage{stage}.tsv"),
+        classes=at_stages("analysed", "results/{dataset}/tables/gene_class_counts_stage{stage}.tsv"),
+        components=at_stages("analysed", "results/{dataset}/tables/components_stage{stage}.tsv"),
+        tests=at_stages("analysed", "results/{dataset}/tables/shuffle_tests_stage{stage}.tsv"),
+        estimates=together(
+            each(
+                "results/{dataset}/tables/type_count_estimates_stage{stage}.tsv",
+                stage=counted_stages,
+            ),
+            at_stages("analysed", "results/{dataset}/tables/signal_estimates_stage{stage}.tsv"),
+            at_stages("fitted", "results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv"),
+            at_stages("sparse", "results/{dataset}/tables/sparse_estimates_stage{stage}.tsv"),
+        ),
+        held_out=together(
+            at_stages("fitted", "results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv"),
+            at_stages("sparse", "results/{dataset}/tables/held_out_sparse_stage{stage}.tsv"),
+        ),
+        consistency=at_stages(
+            "sparse", "results/{dataset}/tables/consistency_modes_stage{stage}.tsv"
+        ),
     output:
         claims=reported("results/{dataset}/claims.tsv", "lineage_claims", "Claims"),
     log:
         "results/{dataset}/logs/lineage_claims.log",
-    benchmark:
-        "results/{dataset}/benchmarks/lineage_claims.tsv"
-    wildcard_constraints:
-        dataset=LINEAGES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("lineage.claims", "shuffles.alpha"),
-    shell:
-        RUN_STEP
-
-
-rule draw_held_out:
-    input:
-        held_out=held_out_tables,
-    output:
-        **figure_files("held_out", caption="held_out"),
-    log:
-        "results/{dataset}/logs/draw_held_out.log",
-    benchmark:
-        "results/{dataset}/benchmarks/draw_held_out.tsv"
-    wildcard_constraints:
-        dataset=LINEAGES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
-    params:
-        **figure("held_out"),
-    shell:
-        RUN_STEP

@@ -1,4 +1,10 @@
-rule tokenize:
+# What the search reads but does not choose, so that a longer final training does not repeat it.
+SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.attention_dropout
+    training.warmup training.clip_norm training.mask_share training.held_out training.start
+    training.start_rank training.anchor training.mixed_precision training.compile""".split()
+
+
+use rule atlas_step as tokenize with:
     input:
         counts="results/{dataset}/counts.h5ad",
         cells="results/{dataset}/qc/cells.tsv",
@@ -9,21 +15,13 @@ rule tokenize:
         coverage="results/{dataset}/tables/vocabulary_coverage.tsv",
     log:
         "results/{dataset}/logs/tokenize.log",
-    benchmark:
-        "results/{dataset}/benchmarks/tokenize.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=3, streams=True),
     params:
         **step("atlas.tokenize", "tokens"),
-    shell:
-        RUN_STEP
 
 
-rule search:
+use rule model_step as search with:
     input:
         tokens="results/{dataset}/tokens",
     output:
@@ -31,46 +29,32 @@ rule search:
         best="results/{dataset}/search/best.json",
     log:
         "results/{dataset}/logs/search.log",
-    benchmark:
-        "results/{dataset}/benchmarks/search.tsv"
     wildcard_constraints:
         dataset=TRAINED,
-    conda:
-        env("torch")
-    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=480, gpu=True),
     params:
         **step("atlas.search", *SEARCH_KEYS, "seed", "device"),
-    shell:
-        RUN_STEP
 
 
-rule train:
+use rule model_step as train with:
     input:
         tokens="results/{dataset}/tokens",
-        best=best_trial,
+        best=when(BEST_TRIAL, "results/{dataset}/search/best.json"),
     output:
         model=directory("results/{dataset}/model"),
         curve="results/{dataset}/tables/training_curve.tsv",
     log:
         "results/{dataset}/logs/train.log",
-    benchmark:
-        "results/{dataset}/benchmarks/train.tsv"
     wildcard_constraints:
         dataset=TRAINED,
-    conda:
-        env("torch")
-    threads: model_threads
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
         **step("atlas.train", "model", "training", "seed", "device"),
-    shell:
-        RUN_STEP
 
 
-rule adopt_model:
+use rule any_step as adopt_model with:
     input:
         pretrained=source("pretrained"),
         tokens="results/{dataset}/tokens",
@@ -78,21 +62,13 @@ rule adopt_model:
         model=directory("results/{dataset}/model"),
     log:
         "results/{dataset}/logs/adopt_model.log",
-    benchmark:
-        "results/{dataset}/benchmarks/adopt_model.tsv"
     wildcard_constraints:
         dataset=PRETRAINED,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.adopt_model"),
-    shell:
-        RUN_STEP
 
 
-rule model_quality:
+use rule model_step as model_quality with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
@@ -100,111 +76,46 @@ rule model_quality:
         quality=reported("results/{dataset}/tables/model_quality.tsv", "table"),
     log:
         "results/{dataset}/logs/model_quality.log",
-    benchmark:
-        "results/{dataset}/benchmarks/model_quality.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
-    resources:
-        **needs(memory_gb=4, gpu=True),
     params:
         **step("atlas.model_quality", "training.held_out", "training.mask_share", "seed", "device"),
-    shell:
-        RUN_STEP
 
 
-checkpoint judge_model:
+use rule atlas_step as judge_model with:
     input:
         quality="results/{dataset}/tables/model_quality.tsv",
     output:
         verdict="results/{dataset}/gate/verdict.json",
     log:
         "results/{dataset}/logs/judge_model.log",
-    benchmark:
-        "results/{dataset}/benchmarks/judge_model.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.judge_model", "gate", "pretrained", "training.start"),
-    shell:
-        RUN_STEP
 
 
-rule accept_model:
+use rule atlas_step as accept_model with:
     input:
         verdict="results/{dataset}/gate/verdict.json",
-        figure=figure_if_refused,
     output:
         accepted="results/{dataset}/gate/accepted",
     log:
         "results/{dataset}/logs/accept_model.log",
-    benchmark:
-        "results/{dataset}/benchmarks/accept_model.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.accept_model"),
-    shell:
-        RUN_STEP
 
 
-rule training_figure:
-    input:
-        quality="results/{dataset}/tables/model_quality.tsv",
-        curve=training_curve,
-    output:
-        **figure_files("training", caption="training"),
-    log:
-        "results/{dataset}/logs/training_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/training_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
-    params:
-        **figure("training"),
-    shell:
-        RUN_STEP
-
-
-rule embed_cells:
+use rule model_step as embed_cells with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         embeddings="results/{dataset}/embeddings/cells.npz",
     log:
         "results/{dataset}/logs/embed_cells.log",
-    benchmark:
-        "results/{dataset}/benchmarks/embed_cells.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
-    resources:
-        **needs(memory_gb=4, minutes=30, gpu=True),
     params:
         **step("atlas.embed_cells", "inference", "device"),
-    shell:
-        RUN_STEP
 
 
-rule annotate_embeddings:
+use rule atlas_step as annotate_embeddings with:
     input:
         embeddings="results/{dataset}/embeddings/cells.npz",
         cells="results/{dataset}/tables/cells.tsv",
@@ -212,61 +123,32 @@ rule annotate_embeddings:
         embeddings="results/{dataset}/cell_embeddings.h5ad",
     log:
         "results/{dataset}/logs/annotate_embeddings.log",
-    benchmark:
-        "results/{dataset}/benchmarks/annotate_embeddings.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.annotate_embeddings"),
-    shell:
-        RUN_STEP
 
 
-rule attention:
+use rule model_step as attention with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         attention="results/{dataset}/attention/{stage}.npz",
     log:
         "results/{dataset}/logs/attention/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/attention/{stage}.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("torch")
-    threads: model_threads
     resources:
         **needs(memory_gb=6, minutes=60, gpu=True),
     params:
         **step("atlas.attention", "stages", "attention.min_occurrences", "inference", "device"),
-    shell:
-        RUN_STEP
 
 
-rule attention_network:
+use rule atlas_step as attention_network with:
     input:
         attention="results/{dataset}/attention/{stage}.npz",
     output:
         edges="results/{dataset}/networks/{stage}.tsv",
     log:
         "results/{dataset}/logs/attention_network/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/attention_network/{stage}.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("atlas.attention_network", "attention.edges_per_gene"),
-    shell:
-        RUN_STEP

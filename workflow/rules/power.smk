@@ -1,20 +1,12 @@
-rule power:
+use rule lineage_step as power with:
     input:
-        unpack(placed_layout_files),
+        unpack(placed_cell_files),
         unpack(true_model),
     output:
         tests="results/{dataset}/tables/power_tests_stage{stage}_embryos{embryos}.tsv",
         recalls="results/{dataset}/tables/power_recalls_stage{stage}_embryos{embryos}.tsv",
     log:
         "results/{dataset}/logs/power/{stage}-{embryos}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/power/{stage}-{embryos}.tsv"
-    wildcard_constraints:
-        dataset=LINEAGES,
-        stage=r"\d+",
-        embryos=r"[1-9]\d*",
-    conda:
-        env("science")
     resources:
         **needs(minutes=60),
     params:
@@ -31,28 +23,3 @@ rule power:
             "copies",
             "seed",
         ),
-    shell:
-        RUN_STEP
-
-
-rule draw_power:
-    input:
-        tests=at_sizes(rules.power.output.tests),
-        recalls=at_sizes(rules.power.output.recalls),
-    output:
-        **figure_files("power_stage{stage}", caption="power"),
-    log:
-        "results/{dataset}/logs/draw_power/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/draw_power/{stage}.tsv"
-    wildcard_constraints:
-        dataset=LINEAGES,
-        stage=r"\d+",
-    conda:
-        env("science")
-    resources:
-        **needs(),
-    params:
-        **figure("power"),
-    shell:
-        RUN_STEP

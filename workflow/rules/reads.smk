@@ -1,4 +1,4 @@
-rule simulate_reads:
+use rule any_step as simulate_reads with:
     input:
         counts="results/{dataset}/simulated/embryos.h5ad",
         cells="results/{dataset}/simulated/cells.tsv",
@@ -8,21 +8,15 @@ rule simulate_reads:
         reads=directory("results/{dataset}/simulated/reads"),
     log:
         "results/{dataset}/logs/simulate_reads.log",
-    benchmark:
-        "results/{dataset}/benchmarks/simulate_reads.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
-    conda:
-        env("science")
     resources:
         **needs(minutes=60),
     params:
         **step("inputs.simulate_reads", "simulate_reads", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule archive_sheet:
+use rule any_step as archive_sheet with:
     input:
         local=local_archive_files,
     output:
@@ -30,34 +24,24 @@ rule archive_sheet:
         receipts="results/{dataset}/reads/archive_receipts.tsv",
     log:
         "results/{dataset}/logs/archive_sheet.log",
-    benchmark:
-        "results/{dataset}/benchmarks/archive_sheet.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     localrule: True
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=1, minutes=30),
     params:
         **downloading(step("inputs.archive_sheet", *ARCHIVE_SHEET_KEYS, "columns", "sides")),
-    shell:
-        RUN_STEP
 
 
-rule study_transcriptome:
+use rule any_step as study_transcriptome with:
     output:
         transcriptome="results/{dataset}/reads/transcriptome.fa",
         receipts="results/{dataset}/reads/transcriptome_receipts.tsv",
     log:
         "results/{dataset}/logs/study_transcriptome.log",
-    benchmark:
-        "results/{dataset}/benchmarks/study_transcriptome.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     localrule: True
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=1, minutes=60),
     params:
@@ -71,8 +55,6 @@ rule study_transcriptome:
                 fetches=True,
             )
         ),
-    shell:
-        RUN_STEP
 
 
 checkpoint list_runs:
@@ -83,8 +65,6 @@ checkpoint list_runs:
         cells="results/{dataset}/reads/cells.tsv",
     log:
         "results/{dataset}/logs/list_runs.log",
-    benchmark:
-        "results/{dataset}/benchmarks/list_runs.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     conda:
@@ -97,7 +77,7 @@ checkpoint list_runs:
         RUN_STEP
 
 
-rule star_index:
+use rule any_step as star_index with:
     input:
         transcriptome=source("transcriptome"),
     output:
@@ -105,8 +85,6 @@ rule star_index:
         genes="results/{dataset}/reads/genes.txt",
     log:
         "results/{dataset}/logs/star_index.log",
-    benchmark:
-        "results/{dataset}/benchmarks/star_index.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     conda:
@@ -116,44 +94,34 @@ rule star_index:
         **needs(memory_gb=8, minutes=30),
     params:
         **step("inputs.star_index", "gene_field", "star.executable"),
-    shell:
-        RUN_STEP
 
 
 # It waits for the index, so that no reads are fetched for a transcriptome that is missing.
-rule download_reads:
+use rule any_step as download_reads with:
     input:
-        index=rules.star_index.output.genes,
+        index="results/{dataset}/reads/genes.txt",
     output:
         receipts="results/{dataset}/reads/receipts/{batch}.tsv",
     log:
         "results/{dataset}/logs/download_reads/{batch}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/download_reads/{batch}.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     localrule: True
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=1, minutes=480),
     params:
         **on_batch(downloading(step("inputs.download_reads", fetches=True))),
-    shell:
-        RUN_STEP
 
 
-rule star_align:
+use rule any_step as star_align with:
     input:
-        index=rules.star_index.output.index,
+        index="results/{dataset}/reads/index",
         reads=local_reads,
         receipts=fetched_reads,
     output:
         counts="results/{dataset}/reads/batches/{batch}.npz",
     log:
         "results/{dataset}/logs/star_align/{batch}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/star_align/{batch}.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
     conda:
@@ -165,75 +133,36 @@ rule star_align:
         **on_batch(
             step("inputs.star_align", "star.executable", "star.max_mate_gap", "star.max_places")
         ),
-    shell:
-        RUN_STEP
 
 
-rule mapping_rates:
+use rule any_step as mapping_rates with:
     input:
         batches=aligned_batches,
-        runs=rules.list_runs.output.runs,
-        cells=rules.list_runs.output.cells,
-        genes=rules.star_index.output.genes,
+        runs="results/{dataset}/reads/runs.tsv",
+        cells="results/{dataset}/reads/cells.tsv",
+        genes="results/{dataset}/reads/genes.txt",
     output:
         rates="results/{dataset}/tables/mapping.tsv",
     log:
         "results/{dataset}/logs/mapping_rates.log",
-    benchmark:
-        "results/{dataset}/benchmarks/mapping_rates.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.mapping_rates", "columns", "star.min_counts", "star.min_relative_rate"),
-    shell:
-        RUN_STEP
 
 
-rule aligned_counts:
+use rule any_step as aligned_counts with:
     input:
         batches=aligned_batches,
-        runs=rules.list_runs.output.runs,
-        cells=rules.list_runs.output.cells,
-        genes=rules.star_index.output.genes,
-        rates=rules.mapping_rates.output.rates,
+        runs="results/{dataset}/reads/runs.tsv",
+        cells="results/{dataset}/reads/cells.tsv",
+        genes="results/{dataset}/reads/genes.txt",
+        rates="results/{dataset}/tables/mapping.tsv",
     output:
         counts="results/{dataset}/reads/counts.h5ad",
     log:
         "results/{dataset}/logs/aligned_counts.log",
-    benchmark:
-        "results/{dataset}/benchmarks/aligned_counts.tsv"
     wildcard_constraints:
         dataset=FROM_READS,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2),
     params:
         **step("inputs.aligned_counts", "columns", "star.min_mapped"),
-    shell:
-        RUN_STEP
-
-
-rule mapping_figure:
-    input:
-        rates=rules.mapping_rates.output.rates,
-    output:
-        **figure_files("mapping", caption="mapping"),
-    log:
-        "results/{dataset}/logs/mapping_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/mapping_figure.tsv"
-    wildcard_constraints:
-        dataset=FROM_READS,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2),
-    params:
-        **figure("mapping"),
-    shell:
-        RUN_STEP

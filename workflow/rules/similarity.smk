@@ -1,4 +1,4 @@
-rule cell_similarity:
+use rule atlas_step as cell_similarity with:
     input:
         embeddings="results/{dataset}/cell_embeddings.h5ad",
     output:
@@ -6,58 +6,33 @@ rule cell_similarity:
         per_embryo="results/{dataset}/tables/cell_similarity_by_embryo.tsv",
     log:
         "results/{dataset}/logs/cell_similarity.log",
-    benchmark:
-        "results/{dataset}/benchmarks/cell_similarity.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=10),
     params:
         **step("atlas.cell_similarity"),
-    shell:
-        RUN_STEP
 
 
-rule umap:
+use rule atlas_step as umap with:
     input:
         embeddings="results/{dataset}/cell_embeddings.h5ad",
     output:
         umap="results/{dataset}/tables/umap.tsv",
     log:
         "results/{dataset}/logs/umap.log",
-    benchmark:
-        "results/{dataset}/benchmarks/umap.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=2, minutes=20),
     params:
         **step("atlas.umap", "umap", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule gene_cosines:
+use rule model_step as gene_cosines with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
-        gate=gate,
+        gate="results/{dataset}/gate/accepted",
     output:
         cosines="results/{dataset}/similarity/part{part}.parquet",
     log:
         "results/{dataset}/logs/gene_cosines/{part}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/gene_cosines/{part}.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-        part=r"\d+",
-    conda:
-        env("torch")
     threads: 8
     resources:
         **needs(memory_gb=12, minutes=60, gpu=True),
@@ -65,13 +40,11 @@ rule gene_cosines:
         **step(
             "atlas.gene_cosines", "device", "inference", "similarity.jobs", "similarity.memory_gb"
         ),
-    shell:
-        RUN_STEP
 
 
-rule gene_similarity:
+use rule atlas_step as gene_similarity with:
     input:
-        cosines=parts(rules.gene_cosines.output.cosines, "similarity"),
+        cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
         cells="results/{dataset}/tables/cells.tsv",
     output:
         summary="results/{dataset}/tables/similarity_summary.tsv",
@@ -79,12 +52,6 @@ rule gene_similarity:
         by_group="results/{dataset}/tables/gene_similarity_by_group.tsv",
     log:
         "results/{dataset}/logs/gene_similarity.log",
-    benchmark:
-        "results/{dataset}/benchmarks/gene_similarity.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=4, minutes=10),
     params:
@@ -95,27 +62,18 @@ rule gene_similarity:
             "similarity.max_pooled_sd",
             "similarity.min_genes",
         ),
-    shell:
-        RUN_STEP
 
 
-rule enrichment:
+use rule atlas_step as enrichment with:
     input:
-        unpack(library_inputs),
+        unpack(given(GENE_SETS, libraries)),
         counted="results/{dataset}/qc/genes.tsv",
-        similarity=rules.gene_similarity.output.by_time,
+        similarity="results/{dataset}/tables/gene_similarity.tsv",
     output:
         enrichment="results/{dataset}/enrichment/part{part}.tsv",
         overlap="results/{dataset}/enrichment/overlap{part}.tsv",
     log:
         "results/{dataset}/logs/enrichment/{part}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/enrichment/{part}.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-        part=r"\d+",
-    conda:
-        env("science")
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
@@ -127,14 +85,12 @@ rule enrichment:
             "enrichment.jobs",
             "seed",
         ),
-    shell:
-        RUN_STEP
 
 
-rule enrichment_summary:
+use rule atlas_step as enrichment_summary with:
     input:
-        enrichment=parts(rules.enrichment.output.enrichment, "enrichment"),
-        overlap=parts(rules.enrichment.output.overlap, "enrichment"),
+        enrichment=per_part("results/{dataset}/enrichment/part{part}.tsv", "enrichment"),
+        overlap=per_part("results/{dataset}/enrichment/overlap{part}.tsv", "enrichment"),
     output:
         enrichment="results/{dataset}/tables/enrichment.tsv",
         overlap="results/{dataset}/tables/enrichment_coverage.tsv",
@@ -142,14 +98,6 @@ rule enrichment_summary:
         terms="results/{dataset}/tables/enrichment_leading_terms.tsv",
     log:
         "results/{dataset}/logs/enrichment_summary.log",
-    benchmark:
-        "results/{dataset}/benchmarks/enrichment_summary.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=10),
     params:
         **step(
             "atlas.enrichment_summary",
@@ -157,142 +105,27 @@ rule enrichment_summary:
             "enrichment.top_terms",
             "enrichment.fdr",
         ),
-    shell:
-        RUN_STEP
 
 
-rule domain_trends:
+use rule atlas_step as domain_trends with:
     input:
-        summary=with_column("domain", rules.gene_similarity.output.summary),
+        summary=given(DOMAINS, "results/{dataset}/tables/similarity_summary.tsv"),
     output:
         trends=reported("results/{dataset}/tables/domain_trends.tsv", "table"),
         lines="results/{dataset}/tables/domain_trend_lines.tsv",
     log:
         "results/{dataset}/logs/domain_trends.log",
-    benchmark:
-        "results/{dataset}/benchmarks/domain_trends.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=10),
     params:
         **step("atlas.domain_trends", "trends", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule cell_type_timing:
+use rule atlas_step as cell_type_timing with:
     input:
-        summary=with_column("cell_type", rules.gene_similarity.output.summary),
+        summary=given(CELL_TYPES, "results/{dataset}/tables/similarity_summary.tsv"),
     output:
         units="results/{dataset}/tables/cell_type_quartiles.tsv",
         tests=reported("results/{dataset}/tables/cell_type_timing.tsv", "table"),
     log:
         "results/{dataset}/logs/cell_type_timing.log",
-    benchmark:
-        "results/{dataset}/benchmarks/cell_type_timing.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=10),
     params:
         **step("atlas.cell_type_timing", "trends.significance"),
-    shell:
-        RUN_STEP
-
-
-rule developmental_axis_figure:
-    input:
-        genes=rules.gene_similarity.output.summary,
-        cells=rules.cell_similarity.output.pooled,
-        embryos=rules.cell_similarity.output.per_embryo,
-        umap=rules.umap.output.umap,
-        enrichment=with_gene_sets(rules.enrichment_summary.output.top),
-    output:
-        **figure_files("fig1", caption="developmental_axis"),
-    log:
-        "results/{dataset}/logs/developmental_axis_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/developmental_axis_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=5),
-    params:
-        **figure("developmental_axis"),
-    shell:
-        RUN_STEP
-
-
-rule enriched_terms_figure:
-    input:
-        terms=rules.enrichment_summary.output.terms,
-        overlap=rules.enrichment_summary.output.overlap,
-    output:
-        **figure_files("fig1_terms", caption="enriched_terms"),
-    log:
-        "results/{dataset}/logs/enriched_terms_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/enriched_terms_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=5),
-    params:
-        **figure("enriched_terms", "enrichment.fdr"),
-    shell:
-        RUN_STEP
-
-
-rule domain_trends_figure:
-    input:
-        summary=rules.gene_similarity.output.summary,
-        trends=rules.domain_trends.output.trends,
-        lines=rules.domain_trends.output.lines,
-    output:
-        **figure_files("fig2", caption="domain_trends"),
-    log:
-        "results/{dataset}/logs/domain_trends_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/domain_trends_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=5),
-    params:
-        **figure("domain_trends"),
-    shell:
-        RUN_STEP
-
-
-rule cell_type_timing_figure:
-    input:
-        summary=rules.gene_similarity.output.summary,
-        units=rules.cell_type_timing.output.units,
-        tests=rules.cell_type_timing.output.tests,
-    output:
-        **figure_files("fig3", caption="cell_type_timing"),
-    log:
-        "results/{dataset}/logs/cell_type_timing_figure.log",
-    benchmark:
-        "results/{dataset}/benchmarks/cell_type_timing_figure.tsv"
-    wildcard_constraints:
-        dataset=ATLASES,
-    conda:
-        env("science")
-    resources:
-        **needs(memory_gb=2, minutes=5),
-    params:
-        **figure("cell_type_timing"),
-    shell:
-        RUN_STEP

@@ -1,4 +1,4 @@
-rule summary:
+use rule any_step as summary with:
     input:
         *target_inputs(),
         claims="results/{dataset}/claims.tsv",
@@ -9,14 +9,8 @@ rule summary:
         settings=reported("results/{dataset}/settings.yaml", "settings", "Run"),
     log:
         "results/{dataset}/logs/summary.log",
-    benchmark:
-        "results/{dataset}/benchmarks/summary.tsv"
-    conda:
-        env("science")
     resources:
         mem_mb=1000,
         runtime=5,
     params:
         **summary_params(),
-    shell:
-        RUN_STEP

@@ -1,4 +1,4 @@
-rule components:
+use rule lineage_step as components with:
     input:
         expression="results/{dataset}/stage{stage}/expression.h5ad",
         cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
@@ -12,65 +12,42 @@ rule components:
         times="results/{dataset}/tables/staging_times_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/components/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/components/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("lineage.components", "components", "seed"),
-    shell:
-        RUN_STEP
 
 
-checkpoint shuffle_tests:
+use rule lineage_step as shuffle_tests with:
     input:
-        zygotic=rules.components.output.zygotic,
-        maternal=rules.components.output.maternal,
-        summary=rules.components.output.summary,
+        zygotic="results/{dataset}/stage{stage}/zygotic.npz",
+        maternal="results/{dataset}/stage{stage}/maternal.npz",
+        summary="results/{dataset}/tables/components_stage{stage}.tsv",
     output:
         tests=reported("results/{dataset}/tables/shuffle_tests_stage{stage}.tsv", "table"),
         nulls="results/{dataset}/tables/shuffle_nulls_stage{stage}.tsv",
         signal="results/{dataset}/tables/signal_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/shuffle_tests/{stage}.log",
-    benchmark:
-        "results/{dataset}/benchmarks/shuffle_tests/{stage}.tsv"
-    wildcard_constraints:
-        stage=r"\d+",
-    conda:
-        env("science")
-    resources:
-        **needs(),
     params:
         **step("lineage.shuffle_tests", "shuffles", "seed"),
-    shell:
-        RUN_STEP
 
 
-rule draw_variation:
+# Only the tests and the markers tell which stages can be modelled.
+checkpoint plan_stages:
     input:
-        summary=at_stages(rules.components.output.summary, analysed_stages),
-        spectra=at_stages(rules.components.output.spectra, analysed_stages),
-        tests=at_stages(rules.shuffle_tests.output.tests, analysed_stages),
-        nulls=at_stages(rules.shuffle_tests.output.nulls, analysed_stages),
-        signal=at_stages(rules.shuffle_tests.output.signal, analysed_stages),
+        signal=at_stages("analysed", "results/{dataset}/tables/signal_stage{stage}.tsv"),
+        names=at_stages("analysed", "results/{dataset}/stage{stage}/type_names.tsv"),
     output:
-        **figure_files("fig4", caption="variation"),
+        plan="results/{dataset}/tables/stage_plan.tsv",
     log:
-        "results/{dataset}/logs/draw_variation.log",
-    benchmark:
-        "results/{dataset}/benchmarks/draw_variation.tsv"
+        "results/{dataset}/logs/plan_stages.log",
     wildcard_constraints:
         dataset=LINEAGES,
+    localrule: True
     conda:
         env("science")
     resources:
         **needs(),
     params:
-        **figure("variation"),
+        **step("lineage.plan_stages"),
     shell:
         RUN_STEP

@@ -2,10 +2,14 @@
 
 import importlib
 import json
+import logging
 import os
+import resource
 import sys
+import time
 import traceback
 import types
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
@@ -36,8 +40,31 @@ def redirect_output(log: Path) -> TextIO:
     return console
 
 
+class Notes(logging.Handler):
+    """What the package logs at INFO or above is for the user, and the rest is for the log."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        super().__init__()
+        self.tell = tell
+
+    def emit(self, record: logging.LogRecord) -> None:
+        (self.tell if record.levelno >= logging.INFO else print)(record.getMessage())
+
+
+def write_benchmark(log: str, dataset: str, *, seconds: float) -> None:
+    """Under Snakemake's names: seconds on the clock, the most MB held, and seconds of CPU."""
+    used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    megabytes = max(part.ru_maxrss for part in used) / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
+    cpu = sum(part.ru_utime + part.ru_stime for part in used)
+    path = Path(log.replace(f"{dataset}/logs/", f"{dataset}/benchmarks/", 1)).with_suffix(".tsv")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"s\tmax_rss\tcpu_time\n{seconds:.2f}\t{megabytes:.0f}\t{cpu:.2f}\n")
+
+
 def main(package: str, log: str) -> int:
-    description = json.load(sys.stdin)
+    start, description = time.perf_counter(), json.load(sys.stdin)
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(description["threads"])))
     console = redirect_output(Path(log))
     expose_package(package)
@@ -46,6 +73,10 @@ def main(package: str, log: str) -> int:
     from embryome.steps.job import Job
 
     job = Job.from_description(description, console=console)
+    logger = logging.getLogger("embryome")
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(Notes(job.tell))
+    logger.propagate = False
     print(f"Step {job.step} on {job.threads} thread(s), with {json.dumps(job.settings)}")
     try:
         importlib.import_module(f"embryome.steps.{job.step}").run(job)
@@ -56,6 +87,7 @@ def main(package: str, log: str) -> int:
         traceback.print_exc()
         job.tell(f"Error: {type(error).__name__}: {error} (the traceback is in {log})")
         return 1
+    write_benchmark(log, job.wildcards["dataset"], seconds=time.perf_counter() - start)
     return 0
 
 

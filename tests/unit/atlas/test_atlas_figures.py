@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from embryome.atlas.degrees import degree_distribution, fit_power_law
-from embryome.atlas.similarity import STATUSES
+from embryome.atlas.networks.degrees import degree_distribution, fit_power_law
+from embryome.atlas.similarity.pooling import STATUSES
 from embryome.figures import (
     cell_type_timing,
     developmental_axis,

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from embryome.atlas import control_names as names
-from embryome.atlas.hourglass import Draws
+from embryome.atlas.networks import control_names as names
+from embryome.atlas.networks.hourglass import Draws
 from embryome.claims.atlas_model import overfitting_claim, shortcut_claim
 from embryome.claims.atlas_networks import waist_claim
 from embryome.claims.atlas_perturbation import (

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from embryome.atlas import balance
-from embryome.atlas.attention import attention_sums
-from embryome.atlas.control_networks import SampledCounts, by_coexpression
-from embryome.atlas.encoder import GENE_EMBEDDINGS
-from embryome.atlas.neighbours import is_predicted, random_folds
-from embryome.atlas.network_measures import known_pairs, known_share, rewired, topology
-from embryome.atlas.rival_networks import RankProximity
+from embryome.atlas.networks.attention import attention_sums
+from embryome.atlas.networks.controls import SampledCounts, by_coexpression
+from embryome.atlas.networks.measures import known_pairs, known_share, rewired, topology
+from embryome.atlas.networks.rivals import RankProximity
+from embryome.model.encoder import GENE_EMBEDDINGS
+from embryome.model.neighbours import is_predicted, random_folds
 
 
 @given(st.integers(0, 1000), st.integers(1, 40))

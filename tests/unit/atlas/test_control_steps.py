@@ -9,10 +9,10 @@ import pytest
 from safetensors.numpy import load_file
 
 from atlas_in_process import Atlas, atlas_settings
-from embryome.atlas import control_names as names
+from embryome.atlas.networks import control_names as names
 from embryome.errors import InputError
 from embryome.figures import hourglass_controls
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.store.tokens import read_tokens
 
 DATASET = {
     "extends": "simulated-atlas",

@@ -7,8 +7,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embryome.atlas.gene_cosines import grouped_moments, plan_shards
-from embryome.atlas.similarity import cell_similarity, filter_status, pool_embryos, summarise_genes
+from embryome.atlas.similarity.gene_cosines import grouped_moments, plan_shards
+from embryome.atlas.similarity.pooling import (
+    cell_similarity,
+    filter_status,
+    pool_embryos,
+    summarise_genes,
+)
 
 
 def all_cosines(vectors):

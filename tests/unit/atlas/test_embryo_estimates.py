@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from embryome.atlas import resampled_trends as resampled
 from embryome.atlas.balance import draw_embryos
 from embryome.atlas.estimates import (
     Estimate,
@@ -16,8 +15,9 @@ from embryome.atlas.estimates import (
     from_resamples,
     least,
 )
-from embryome.atlas.similarity import pool_embryos
-from embryome.atlas.trends import compare_quartiles, timing_units
+from embryome.atlas.similarity import resampled_trends as resampled
+from embryome.atlas.similarity.pooling import pool_embryos
+from embryome.atlas.similarity.trends import compare_quartiles, timing_units
 
 DIFFERENCE = np.array([1, -1])
 

@@ -3,14 +3,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from embryome.atlas.enrichment import rank_enrichment
 from embryome.atlas.gene_sets import (
     count_matched,
     match_sets,
     of_testable_size,
     over_representation,
 )
-from embryome.atlas.term_categories import category_of, leading_terms, top_terms_over_time
+from embryome.atlas.similarity.enrichment import rank_enrichment
+from embryome.atlas.similarity.term_categories import (
+    category_of,
+    leading_terms,
+    top_terms_over_time,
+)
 
 GENES = ["NA", "001", *(f"gene{index}" for index in range(598))]
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 import torch
 
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.model import Architecture, new_model
-from embryome.atlas.tokens import FIRST_GENE, Tokens, Vocabulary
+from embryome.model.architecture import Architecture, new_model
+from embryome.model.encoder import Encoder
+from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
 from embryome.steps.atlas import gene_cosines, gene_similarity
 from embryome.steps.job import Files, Job
 from embryome.tables import read_table, write_table

@@ -11,10 +11,15 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embryome.atlas import bridge
-from embryome.atlas.batch_effect import dummies, embryo_effects, unit_weights
-from embryome.atlas.domain_pairs import PairTests, common_units, information, partial_correlations
-from embryome.atlas.units import find_units
+from embryome.atlas.latent import modes as bridge
+from embryome.atlas.latent.batch_effect import dummies, embryo_effects, unit_weights
+from embryome.atlas.latent.domain_pairs import (
+    PairTests,
+    common_units,
+    information,
+    partial_correlations,
+)
+from embryome.atlas.latent.embryo_domains import find_units
 from embryome.errors import InputError
 from embryome.figures import latent_modes
 from embryome.steps.atlas import bridge as step

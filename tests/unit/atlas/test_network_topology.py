@@ -6,9 +6,9 @@ import pytest
 from scipy import optimize, special, stats
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.atlas.degrees import closest_xmin, degree_distribution, fit_power_law
-from embryome.atlas.influence import assign_roles
-from embryome.atlas.networks import (
+from embryome.atlas.networks.degrees import closest_xmin, degree_distribution, fit_power_law
+from embryome.atlas.networks.influence import assign_roles
+from embryome.atlas.networks.topology import (
     ALGORITHMS,
     build_graph,
     clustering_coefficient,

@@ -5,7 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from embryome.atlas.trends import compare_quartiles, domain_trends, theil_sen, timing_units
+from embryome.atlas.similarity.trends import (
+    compare_quartiles,
+    domain_trends,
+    theil_sen,
+    timing_units,
+)
 
 
 def trends_of(series, resamples=500):

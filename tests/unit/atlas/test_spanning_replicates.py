@@ -6,8 +6,8 @@ import pytest
 
 from embryome.atlas.balance import dealt_again, draw_spanning
 from embryome.atlas.estimates import contrast_of_draws
-from embryome.atlas.hourglass import Draws
-from embryome.atlas.units import ELSEWHERE, USED, find_units
+from embryome.atlas.latent.embryo_domains import ELSEWHERE, USED, find_units
+from embryome.atlas.networks.hourglass import Draws
 from embryome.claims.atlas_rows import with_replicate_caveat
 from embryome.claims.verdicts import Claim
 from embryome.steps.atlas.equal_depth import draw_cells

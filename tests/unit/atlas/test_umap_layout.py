@@ -3,7 +3,7 @@ import pytest
 from sklearn.manifold import trustworthiness
 from sklearn.neighbors import NearestNeighbors
 
-from embryome.atlas import layout
+from embryome.atlas.similarity import umap as layout
 
 
 def umap_of(embeddings):

@@ -7,9 +7,9 @@ import pytest
 import yaml
 from snakemake.utils import update_config
 
-from embryome.config import ConfigError, load_schemas, resolve, without_copied_config
-from embryome.config_checks import conflicts
-from embryome.yaml_names import misread_names
+from embryome.settings.conflicts import conflicts
+from embryome.settings.resolve import ConfigError, load_schemas, resolve, without_copied_config
+from embryome.settings.yaml_names import misread_names
 
 PROJECT = Path(__file__).parents[3]
 SCHEMAS = load_schemas(

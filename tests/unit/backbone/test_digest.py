@@ -1,4 +1,4 @@
-from embryome.digest import CodeDigests
+from embryome.launcher.digest import CodeDigests
 
 SOURCES = {
     "embryome.step": "from embryome.science.tokens import rank\ndef run():\n    return rank()",

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from embryome import user_files
-from embryome.user_files import outputs_in_use, stamp
+from embryome.launcher import user_files
+from embryome.launcher.user_files import outputs_in_use, stamp
 
 OUTPUTS = {"results/mine/counts.h5ad", "results/mine/tables/cells.tsv", "results/mine/model"}
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from embryome.config import load_schemas, resolve
 from embryome.errors import InputError
+from embryome.settings.resolve import load_schemas, resolve
 from embryome.steps.inputs import validate_atlas
 from embryome.steps.job import Files, Job
 

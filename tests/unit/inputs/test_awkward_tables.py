@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from count_files import counts_read
 from embryome.atlas.gene_sets import match_sets
-from embryome.atlas.tokens import Vocabulary
 from embryome.errors import InputError
 from embryome.inputs import refusals
 from embryome.inputs.cell_sheet import lookalike_notes, read_cell_sheet
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from embryome.inputs.geometry import read_positions, read_sisters
 from embryome.inputs.table_numbers import NumberReader
+from embryome.model.tokens import Vocabulary
 from embryome.steps.atlas.known_network import listed_edges
 from embryome.steps.atlas.plan_perturbations import factors_in_panel
 from embryome.steps.lineage.name_types import read_markers

@@ -9,9 +9,9 @@ from scipy import sparse
 import count_files as files
 from count_files import SETTINGS
 from embryome.errors import InputError
-from embryome.inputs import stored
 from embryome.inputs.counts import open_counts
 from embryome.inputs.h5ad import read_part, write_h5ad
+from embryome.store import counts as stored
 
 CELLS = ["NA", "001", "A5.1", "a5.1"]
 GIVEN = pd.DataFrame(

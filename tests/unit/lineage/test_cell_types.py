@@ -6,12 +6,12 @@ import pytest
 import yaml
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.config import with_defaults
-from embryome.lineage.cell_types import TypingSettings, find_cell_types
-from embryome.lineage.consensus import Resampling
-from embryome.lineage.constrained import Layout
-from embryome.lineage.gene_classes import ClassRules
-from embryome.lineage.split_evidence import chance_of_even_deal, rotate_cells, weigh_split
+from embryome.lineage.types.consensus import Resampling
+from embryome.lineage.types.constrained import Layout
+from embryome.lineage.types.gene_classes import ClassRules
+from embryome.lineage.types.hierarchy import TypingSettings, find_cell_types
+from embryome.lineage.types.split_evidence import chance_of_even_deal, rotate_cells, weigh_split
+from embryome.settings.resolve import with_defaults
 from planted_types import simulate, type_cells
 
 QUICK = TypingSettings(trials=500, permutations=39, resampling=Resampling(runs=30))

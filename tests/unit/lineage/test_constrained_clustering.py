@@ -6,9 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.svm import LinearSVC
 
-from embryome.lineage.consensus import agreement, ambiguous_share, most_typical, shap_importance
-from embryome.lineage.constrained import Layout, cluster
-from embryome.lineage.gene_votes import count_votes, deal, elect_genes, most_variable, noise_scale
+from embryome.lineage.types.consensus import (
+    agreement,
+    ambiguous_share,
+    most_typical,
+    shap_importance,
+)
+from embryome.lineage.types.constrained import Layout, cluster
+from embryome.lineage.types.gene_votes import (
+    count_votes,
+    deal,
+    elect_genes,
+    most_variable,
+    noise_scale,
+)
 
 
 def complete(embryos, places, copies):

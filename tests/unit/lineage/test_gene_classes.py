@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from embryome.lineage.gene_classes import (
+from embryome.lineage.types.gene_classes import (
     ClassRules,
     adjusted_p_values,
     between_type_f,

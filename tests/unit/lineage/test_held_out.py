@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from embryome.lineage.effect_sizes import collective_shares, first_component_share
-from embryome.lineage.held_out import CrossValidation, pc_scores
-from embryome.lineage.jackknife import deal_folds, interval, usable_folds
-from embryome.lineage.model_features import contact_features, contact_kinds
-from embryome.lineage.resampling import Expression
-from embryome.lineage.residuals import remove_types_and_time
-from embryome.lineage.shuffles import ACROSS, WITHIN
+from embryome.lineage.modes.held_out import CrossValidation, pc_scores
+from embryome.lineage.modes.model_features import contact_features, contact_kinds
+from embryome.lineage.variation.effect_sizes import collective_shares, first_component_share
+from embryome.lineage.variation.jackknife import deal_folds, interval, usable_folds
 from embryome.maxent.covariances import Cells, between, eta, measure
+from embryome.maxent.resampling import NoisyCells
+from embryome.maxent.residuals import remove_types_and_time
+from embryome.maxent.shuffles import ACROSS, WITHIN
 from embryome.maxent.terms import Term, candidate_terms
 from embryome.steps.lineage.held_out_sparse import terms_needed
 from planted_models import small_layout, staged_embryos
@@ -44,7 +44,7 @@ def test_an_interval_holds_folds_that_agree_with_each_other_only():
 def test_a_type_that_one_fold_would_empty_gives_no_folds():
     cells = Cells(np.array([0, 0, 0, 0, 0, 0, 0, 0, 1, 1]), np.array([0, 1, 2, 3] * 2 + [0, 1]), 2)
     rng = np.random.default_rng(0)
-    expression = Expression(rng.normal(size=(10, 4)), np.zeros((10, 4)), cells, np.eye(4)[:1])
+    expression = NoisyCells(rng.normal(size=(10, 4)), np.zeros((10, 4)), cells, np.eye(4)[:1])
     assert usable_folds(expression, remove_types_and_time, 4, rng=rng) == []
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from embryome.errors import InputError
 from embryome.lineage.geometry import geometries
-from embryome.lineage.naming import MARGIN, find_gene, marker_levels, place_types
+from embryome.lineage.types.naming import MARGIN, find_gene, marker_levels, place_types
 from embryome.steps.job import Files, Job
 from embryome.steps.lineage import name_types, placement
 from embryome.tables import read_table, write_table

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from embryome.errors import InputError
-from embryome.lineage.layouts import NamedLayout
-from embryome.lineage.power import Truth, p_values, recall
-from embryome.lineage.shuffles import ACROSS
+from embryome.lineage.modes.placement import NamedLayout
+from embryome.lineage.modes.power import Truth, p_values, recall
 from embryome.maxent.covariances import between, measure, within
 from embryome.maxent.model import Model, join_halves
+from embryome.maxent.shuffles import ACROSS
 from embryome.maxent.terms import Term, candidate_terms
 from embryome.simulate.ascidian import INTERACTIONS, PROGRAMME_VARIANCES
 from embryome.simulate.interactions import precision

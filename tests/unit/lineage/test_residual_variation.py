@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 from embryome.errors import InputError
-from embryome.lineage import components, residuals, shuffles
-from embryome.lineage.layouts import placed_layout, unplaced_layout
-from embryome.lineage.resampling import Expression, covariance_draw, resimulate
-from embryome.lineage.residuals import remove_types_and_time
+from embryome.lineage.modes.placement import placed_layout, unplaced_layout
+from embryome.maxent import components, residuals, shuffles
 from embryome.maxent.covariances import Cells, average, between, measure, within
+from embryome.maxent.resampling import NoisyCells, covariance_draw, resimulate
+from embryome.maxent.residuals import remove_types_and_time
 from planted_models import (
     SHAPES,
     complete_embryos,
@@ -119,7 +119,7 @@ def staged_expression(types, embryos, rng, error):
     cells = complete_embryos(types, embryos)
     drift = np.outer(rng.normal(0, 5, embryos)[cells.embryos], [0, 0, 1, 1])
     mean = rng.normal(size=drift.shape) + drift + cells.types[:, None]
-    return Expression(mean, np.full_like(mean, error), cells, np.eye(4)[:2])
+    return NoisyCells(mean, np.full_like(mean, error), cells, np.eye(4)[:2])
 
 
 def test_draws_add_the_error_bars_and_spread_as_the_embryos_do():

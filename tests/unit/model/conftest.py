@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from embryome.atlas.model import Architecture, new_model
-from embryome.atlas.tokens import FIRST_GENE, Tokens, Vocabulary
+from embryome.model.architecture import Architecture, new_model
+from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
 
 N_GENES, MAX_TOKENS = 40, 14
 

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from embryome.atlas import cards
-from embryome.atlas.hardware import choose_device
 from embryome.errors import InputError
 from embryome.gpus import SLURM_GRANTS, VISIBLE, count_gpus
+from embryome.model import cards
+from embryome.model.hardware import choose_device
 
 WORKFLOW = Path(__file__).parents[3] / "workflow"
 LISTING = """GPU 0: Tesla V100-SXM2-16GB (UUID: GPU-aa11)

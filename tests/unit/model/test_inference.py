@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from embryome.atlas import attention, perturbation, quality
-from embryome.atlas.edges import prune
-from embryome.atlas.embeddings import cell_embeddings, gene_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.masking import mask_tokens
-from embryome.atlas.tokens import MASK
+from embryome.atlas.networks import attention
+from embryome.atlas.networks.edges import prune
+from embryome.atlas.perturbation import impact as perturbation
+from embryome.model import quality
+from embryome.model.embeddings import cell_embeddings, gene_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.masking import mask_tokens
+from embryome.model.tokens import MASK
 
 LAYOUTS = [(1, 0), (5, 0), (64, 3)]  # batch size, and columns of padding to add
 

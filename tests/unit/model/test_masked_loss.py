@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.loss import Batch, compiled_losses, eager_losses, losses, static_loss
-from embryome.atlas.masking import IGNORED, at_mask_tokens, mask_tokens
-from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
+from embryome.model.encoder import Encoder
+from embryome.model.loss import Batch, compiled_losses, eager_losses, losses, static_loss
+from embryome.model.masking import IGNORED, at_mask_tokens, mask_tokens
+from embryome.model.tokens import FIRST_GENE, MASK, PAD
 
 FORMS = [eager_losses, partial(losses, static_loss)]
 

@@ -11,12 +11,12 @@ import pytest
 from scipy.sparse import csr_matrix
 from transformers import BertForMaskedLM
 
-from embryome.atlas.search import CHOICES, RANGES, best_trial, next_trial, search_space
-from embryome.atlas.training import Trainer
 from embryome.errors import InputError
+from embryome.model.search import CHOICES, RANGES, best_trial, next_trial, search_space
+from embryome.model.training import Trainer
 from embryome.steps.atlas import check_masked_genes, search, tokenize, train
-from embryome.steps.atlas.token_files import read_tokens
 from embryome.steps.job import Files, Job
+from embryome.store.tokens import read_tokens
 from embryome.tables import read_table, write_table
 
 GENES = ["NA", "001", "SEPT2", 'a"b', *(f"g{number}" for number in range(26))]

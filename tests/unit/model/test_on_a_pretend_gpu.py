@@ -12,14 +12,16 @@ from torch.fx.experimental import _config as fx_config
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from embryome.atlas import attention, hardware, perturbation, quality, training
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.loss import losses, static_loss
-from embryome.atlas.masking import mask_tokens, split_cells
-from embryome.atlas.model import Architecture, new_model
-from embryome.atlas.rival_networks import RankProximity, coexpression_network
-from embryome.atlas.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
+from embryome.atlas.networks import attention
+from embryome.atlas.networks.rivals import RankProximity, coexpression_network
+from embryome.atlas.perturbation import impact as perturbation
+from embryome.model import hardware, quality, training
+from embryome.model.architecture import Architecture, new_model
+from embryome.model.embeddings import cell_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.loss import losses, static_loss
+from embryome.model.masking import mask_tokens, split_cells
+from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
 from embryome.steps.atlas.gene_cosines import embryo_tables
 
 META, aten = torch.device("meta"), torch.ops.aten

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embryome.atlas import schemes
-from embryome.atlas.matching import matched_cells, matched_positions
-from embryome.atlas.sensitivity import by_cell, by_embryo, by_stage, embryo_interval
+from embryome.atlas.perturbation import trials as schemes
+from embryome.atlas.perturbation.matching import matched_cells, matched_positions
+from embryome.atlas.perturbation.sensitivity import by_cell, by_embryo, by_stage, embryo_interval
 
 
 @pytest.fixture

@@ -8,12 +8,12 @@ import sys
 import numpy as np
 import pytest
 
-from embryome.atlas.model import Architecture, new_model
-from embryome.atlas.tokens import Vocabulary
 from embryome.errors import InputError
-from embryome.steps.atlas import pretrained
-from embryome.steps.atlas.pretrained import pretrained_vocabulary
-from embryome.steps.atlas.token_files import write_encoding
+from embryome.model.architecture import Architecture, new_model
+from embryome.model.tokens import Vocabulary
+from embryome.store import pretrained
+from embryome.store.pretrained import pretrained_vocabulary
+from embryome.store.tokens import write_encoding
 
 VOCABULARY = Vocabulary(["NA", "001", 'a"b', *"defghijkl"], np.linspace(0.01, 0.5, 12))
 

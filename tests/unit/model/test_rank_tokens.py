@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.sparse import csr_matrix
 
-from embryome.atlas.ranking import nonzero_medians, rank_tokens
-from embryome.atlas.tokens import PAD, shared_tokens
+from embryome.model.ranking import nonzero_medians, rank_tokens
+from embryome.model.tokens import PAD, shared_tokens
 
 count_tables = arrays(
     np.int64,

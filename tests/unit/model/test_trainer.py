@@ -6,19 +6,19 @@ import pytest
 import torch
 from sklearn.metrics.pairwise import paired_cosine_distances
 
-from embryome.atlas.baselines import RankRule, gene_frequencies, swap_for_matching_medians
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.gate import beats_frequencies
-from embryome.atlas.informed_start import RANK_OFFSET, gene_loadings
-from embryome.atlas.loss import eager_losses
-from embryome.atlas.masking import split_cells
-from embryome.atlas.model import Architecture
-from embryome.atlas.quality import model_quality
-from embryome.atlas.tokens import FIRST_GENE, MASK, PAD
-from embryome.atlas.training import Recipe, Trainer, starting_point
 from embryome.errors import InputError
-from embryome.steps.atlas.resume import save_atomically
+from embryome.model.architecture import Architecture
+from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
+from embryome.model.embeddings import cell_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.gate import beats_frequencies
+from embryome.model.informed_start import RANK_OFFSET, gene_loadings
+from embryome.model.loss import eager_losses
+from embryome.model.masking import split_cells
+from embryome.model.quality import model_quality
+from embryome.model.tokens import FIRST_GENE, MASK, PAD
+from embryome.model.training import Recipe, Trainer, starting_point
+from embryome.store.resume import save_atomically
 
 POSITIONS = "bert.embeddings.position_embeddings.weight"
 SHAPE = Architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)

@@ -1,7 +1,5 @@
 # What the other rules need to know about a dataset's counts and cells.
 
-import csv
-
 READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
 CHECKED_ATLAS_KEYS = "columns stages qc mask.genes controls.depth claims.domains".split()
 CHECKED_LINEAGE_KEYS = "columns sides copies published reference_stage modes.stage".split()
@@ -18,11 +16,6 @@ def sort_stages():
 
 
 sort_stages()
-
-
-def read_rows(path):
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def validation_mark(dataset):
@@ -60,31 +53,3 @@ def sheet_for_counts(wildcards):
 def counts_to_validate(wildcards):
     """Reads are checked before they are aligned, so their counts are left out."""
     return [] if from_reads(wildcards.dataset) else source_path(wildcards.dataset, "counts")
-
-
-def lineage_stages(dataset):
-    """The stages that have cells, from first to last.
-
-    A job that joins the graph late is never told of a checkpoint that was already up to date,
-    and would run without its inputs. So this first asks for the one that later jobs need.
-    """
-    has_geometry(dataset, stage=None)
-    embryos = checkpoints.lineage_counts.get(dataset=dataset).output.embryos
-    return sorted({int(row["stage"]) for row in read_rows(embryos)})
-
-
-@default_targets("atlas")
-def atlas_input_targets(dataset):
-    yield f"results/{dataset}/validation.tsv"
-    yield f"results/{dataset}/tables/cells.tsv"
-    yield f"results/{dataset}/figures/qc.pdf"
-    yield from source_record(dataset)
-
-
-@default_targets("lineage")
-def lineage_input_targets(dataset):
-    yield f"results/{dataset}/validation.tsv"
-    yield f"results/{dataset}/counts.h5ad"
-    if from_reads(dataset):
-        yield f"results/{dataset}/figures/mapping.pdf"
-    yield from source_record(dataset)

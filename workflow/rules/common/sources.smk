@@ -188,4 +188,9 @@ def download_receipts(wildcards):
 def source_record(dataset):
     """A simulated dataset has nothing to record."""
     if any(given_files(dataset)) or DATASETS[dataset].get("reads") == "archive":
-        yield f"results/{dataset}/tables/sources.tsv"
+        yield "tables/sources.tsv"
+
+
+def shipped(name):
+    """An input function for a file of resources/."""
+    return lambda wildcards: watched(wildcards.dataset, resource(name))

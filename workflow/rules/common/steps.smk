@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from snakemake.settings.types import DeploymentMethod
 
 RUN_STEP = "{params.command} {log:q} <<< {params.job:q}"
-RUN_STEP_UNCOMPILED = f"NUMBA_DISABLE_JIT=1 {RUN_STEP}"
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if USES_CONDA else sys.executable
 
@@ -22,10 +21,10 @@ def read_module(name):
         return None  # a package, or a name inside a module
 
 
-code_digest = launcher_module("digest.py")["CodeDigests"](read_module).of
+code_digest = launcher_module("launcher/digest.py")["CodeDigests"](read_module).of
 
 
-def step(name, *keys, draws=None, fetches=False):
+def step(name, *keys, draws=None, fetches=False, compiles=True):
     """Params for a rule that runs `embryome.steps.<name>` and reads these config keys.
 
     A step that `fetches` has no digest, so that a code change never repeats a download.
@@ -52,7 +51,8 @@ def step(name, *keys, draws=None, fetches=False):
     def command(wildcards, input):
         code_digest("embryome.errors", "embryome.steps.job")  # a remote module fetches them here
         dispatcher = project_file("workflow/scripts/run_step.py")
-        return shlex.join([PYTHON, "-P", str(dispatcher), str(package_file("errors.py").parent)])
+        words = [PYTHON, "-P", str(dispatcher), str(package_file("errors.py").parent)]
+        return shlex.join(["env", "NUMBA_DISABLE_JIT=1"] * (not compiles) + words)
 
     def job(wildcards, input, output, threads):
         return json.dumps(
@@ -83,11 +83,6 @@ def with_untracked(params, extra):
     return params | dict(job=job)
 
 
-def figure(module, *keys):
-    """Params for a rule that draws `embryome.figures.<module>` from its input tables."""
-    return step("figure", "figures", "simulated", *keys, draws=module)
-
-
 def reported(path, caption, section="Tables"):
     """An output that is in the report, with `report/<caption>.rst` beneath it."""
     name = PurePosixPath(path).stem
@@ -98,11 +93,6 @@ def reported(path, caption, section="Tables"):
         subcategory=section,
         labels={"name": name},
     )
-
-
-def figure_files(name, caption):
-    stem = f"results/{{dataset}}/figures/{name}"
-    return dict(pdf=f"{stem}.pdf", png=reported(f"{stem}.png", caption, "Figures"))
 
 
 def megabytes(paths):

@@ -1,7 +1,5 @@
 # What the default target builds for a dataset, and what it leaves out.
 
-from typing import NamedTuple
-
 from snakemake.exceptions import IncompleteCheckpointException
 
 
@@ -14,7 +12,7 @@ TARGET_GROUPS = []
 
 
 def default_targets(kind):
-    """Registers a generator that takes a dataset's name and yields paths or `Skipped`."""
+    """Registers a generator that takes a dataset's name, and yields its paths or `Skipped`."""
 
     def register(group):
         TARGET_GROUPS.append(
@@ -25,23 +23,18 @@ def default_targets(kind):
     return register
 
 
+def figures(*names):
+    return [f"figures/{name}.{suffix}" for name in names for suffix in ("pdf", "png")]
+
+
 def target_inputs(dataset=None):
     """One input function per group, so that a group's checkpoint holds back no other group."""
 
-    def paths(group):
-        return lambda wildcards: [
-            path
-            for target in group(dataset or wildcards.dataset)
-            if not isinstance(target, Skipped)
-            for path in both_formats(target)
-        ]
+    def paths(group, wildcards):
+        name = dataset or wildcards.dataset
+        return [f"results/{name}/{path}" for path in group(name) if not isinstance(path, Skipped)]
 
-    return [paths(group) for group in TARGET_GROUPS]
-
-
-def both_formats(path):
-    stem, _, suffix = path.rpartition(".")
-    return [f"{stem}.pdf", f"{stem}.png"] if suffix in ("pdf", "png") else [path]
+    return [lambda wildcards, group=group: paths(group, wildcards) for group in TARGET_GROUPS]
 
 
 def everything():

@@ -2,7 +2,7 @@
 
 import os
 
-USER_FILES = launcher_module("user_files.py")
+USER_FILES = launcher_module("launcher/user_files.py")
 plain_name = USER_FILES["plain_name"]
 STAMPED = {}
 OUTPUTS_IN_USE = {}

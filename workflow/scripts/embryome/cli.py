@@ -5,6 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from embryome import __version__
+from embryome.settings.project import project_folder
+
 USAGE = """\
 embryome init                                  write config.yaml and profiles/slurm/ here
 embryome --cores 2                             run the simulated example
@@ -12,12 +15,6 @@ embryome --cores 2 --configfile config.yaml    run your own data
 
 Every other argument goes to Snakemake, whose options follow.
 """
-
-
-def project_folder() -> Path:
-    """The folder that holds workflow/, config/ and the rest, in a wheel or in a checkout."""
-    package = Path(__file__).parent
-    return package / "bundle" if (package / "bundle").is_dir() else package.parents[2]
 
 
 def init(folder: Path) -> None:
@@ -40,6 +37,8 @@ def main() -> None:
         if arguments[1:]:
             sys.exit(USAGE)
         return init(Path.cwd())
+    if {"-v", "--version"} & {*arguments}:
+        return print(f"embryome {__version__}")
     if {"-h", "--help"} & {*arguments}:
         print(USAGE, flush=True)
     snakefile = project_folder() / "workflow" / "Snakefile"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas import control_names as names
 from embryome.atlas.estimates import MIN_EMBRYOS, Estimate
-from embryome.atlas.hourglass import Draws, uncontrolled, waist_contrasts
+from embryome.atlas.networks import control_names as names
+from embryome.atlas.networks.hourglass import Draws, uncontrolled, waist_contrasts
 from embryome.claims.atlas_rows import NO_WAIST, Tables, above, shown, within
 from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from embryome.arrays import Ints
 from embryome.atlas.estimates import Estimate, contrast_of_means, least
-from embryome.atlas.hourglass import dip_contrasts, later_contrasts
+from embryome.atlas.networks.hourglass import dip_contrasts, later_contrasts
 from embryome.claims.atlas_rows import NO_WAIST, Tables, above, shown, within
 from embryome.claims.verdicts import Claim
 from embryome.replicates import has_embryos

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from embryome.atlas.estimates import Estimate
-from embryome.atlas.resampled_trends import slopes
+from embryome.atlas.similarity.resampled_trends import slopes
 from embryome.claims.atlas_rows import Tables, above, first_estimate, shown
 from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from embryome.lineage.shuffles import ACROSS, WITHIN
+from embryome.maxent.shuffles import ACROSS, WITHIN
 
 NO_INTERVAL = "Too few embryos to leave any out, so there is no interval."
 NO_POSITIONS = "The cell types are not placed on a contact graph: see `geometry` and `markers`."

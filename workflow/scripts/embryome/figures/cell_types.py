@@ -158,15 +158,15 @@ def draw(
     points: pd.DataFrame,
     leiden: pd.DataFrame,
     agreement: pd.DataFrame,
-    names: pd.DataFrame | None = None,
-    positions: pd.DataFrame | None = None,
+    names: pd.DataFrame,
+    positions: pd.DataFrame,
 ) -> Figure:
     stage, n_splits = tree.stage.iloc[0], int((tree.outcome == "split").sum())
     heights = {
         "tree": 0.7 + 0.17 * cells.cell_type.nunique(),
         "splits": 2.6 * math.ceil(n_splits / PANELS_PER_ROW) or 0.6,
     }
-    if names is not None and positions is not None and positions.stage.isin(names.stage).any():
+    if positions.stage.isin(names.stage).any():
         heights["embryos"] = 1.8 if names.stage.nunique() <= 2 else 1.3
     heights["leiden"] = 1.8
     figure = new_figure(height=sum(heights.values()))
@@ -174,7 +174,7 @@ def draw(
     areas = dict(zip(heights, rows.flat, strict=True))
 
     branches, confidence = areas["tree"].subplots(1, 2, width_ratios=[2, 1])
-    draw_tree(branches, tree, {} if names is None else members(names[names.stage == stage]))
+    draw_tree(branches, tree, members(names[names.stage == stage]))
     branches.set_title(f"Cell types at {stage} cells, from {cells.embryo.nunique()} embryos")
     draw_confidence(confidence, cells)
     lettered = [branches, confidence, *draw_splits(areas["splits"], tree, genes, points)]

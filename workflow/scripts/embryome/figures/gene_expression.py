@@ -105,14 +105,14 @@ def draw_classes(axes: Axes, summary: pd.Series) -> None:
 def draw(
     heat_map: pd.DataFrame,
     summary: pd.DataFrame,
-    geometry: pd.DataFrame | None = None,
-    names: pd.DataFrame | None = None,
+    geometry: pd.DataFrame,
+    names: pd.DataFrame,
 ) -> Figure:
     figure, stage = new_figure(height=4.6), summary.iloc[0]
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[2, 3]).flat
     top, bottom = left.subfigures(2, height_ratios=[2.6, 1])
     contacts, heat, classes = top.subplots(), right.subplots(), bottom.subplots()
-    if geometry is None or names is None:
+    if geometry.empty:
         note(contacts, "No contacts were given for this stage.")
     else:
         is_mirrored = 2 * len(names) == int(stage.stage)

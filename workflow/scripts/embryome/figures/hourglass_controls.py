@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from embryome.atlas.control_names import BALANCED, EQUAL_CELLS, SEED, UNCONTROLLED
+from embryome.atlas.networks.control_names import BALANCED, EQUAL_CELLS, SEED, UNCONTROLLED
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 from embryome.figures.time_axis import label_stage_axis
 

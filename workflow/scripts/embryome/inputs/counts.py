@@ -206,6 +206,16 @@ def open_counts(
     """`settings` are the dataset's; `listed` are the cells of its sheet, if it has one."""
     with damage_reported(path):
         matrix = read_matrix(path, settings, listed)
+    return checked_counts(matrix, path, settings, listed=listed)
+
+
+def checked_counts(
+    matrix: Matrix,
+    path: Path,
+    settings: Mapping[str, Any],
+    *,
+    listed: Collection[str] | None = None,
+) -> Counts:
     require_shape_within(path, cells=len(matrix.cells), genes=len(matrix.genes))
     matrix = replace(matrix, cells=pd.Index([*map(text.tidy, matrix.cells)], dtype=object))
     is_listed = listed_cells(matrix, listed, only_listed=settings["only_listed_cells"])

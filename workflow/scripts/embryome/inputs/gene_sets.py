@@ -1,6 +1,7 @@
 """Gene-set libraries in the GMT format, and plain lists of genes."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from embryome.errors import InputError
@@ -43,3 +44,7 @@ def read_gene_list(path: Path) -> list[str]:
     if not genes:
         raise InputError(f"{path} lists no gene. Give one gene on each line.")
     return list(dict.fromkeys(genes))
+
+
+def read_libraries(files: Mapping[str, Path]) -> dict[str, dict[str, list[str]]]:
+    return {name: read_gene_sets(path) for name, path in files.items()}

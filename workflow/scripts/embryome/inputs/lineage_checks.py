@@ -10,7 +10,7 @@ from embryome.errors import InputError
 from embryome.inputs.markers import read_markers, read_type_names
 from embryome.inputs.messages import some
 from embryome.lineage.geometry import Geometry
-from embryome.lineage.naming import find_gene
+from embryome.lineage.types.naming import find_gene
 
 
 def require_stages(stages: Sequence[int], settings: Mapping[str, Any]) -> list[int]:

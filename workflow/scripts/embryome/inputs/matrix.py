@@ -11,7 +11,7 @@ from scipy import sparse
 
 from embryome.errors import InputError
 from embryome.inputs.messages import suggest
-from embryome.inputs.stored import BLOCK_CELLS, csr_blocks, in_scipy_type
+from embryome.store.counts import BLOCK_CELLS, csr_blocks, in_scipy_type
 
 DENSE_BLOCK_VALUES = 2**24
 

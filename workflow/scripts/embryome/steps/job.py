@@ -28,6 +28,9 @@ class Files:
     def get(self, name: str) -> Path | None:
         return self[name] if self.all(name) else None
 
+    def with_prefix(self, prefix: str) -> dict[str, Path]:
+        return {name.removeprefix(prefix): self[name] for name in self if name.startswith(prefix)}
+
     def all(self, name: str) -> list[Path]:
         paths = self.named.get(name, [])
         return [Path(path) for path in ([paths] if isinstance(paths, str) else paths)]

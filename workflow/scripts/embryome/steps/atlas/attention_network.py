@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from embryome.atlas.edges import prune
-from embryome.steps.atlas.plain_tables import write_rows
+from embryome.atlas.networks.edges import prune
 from embryome.steps.job import Job
+from embryome.store.plain_tables import write_rows
 
 
 def run(job: Job) -> None:

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas import bridge
-from embryome.atlas.domain_pairs import PairTests, pair_freedom
-from embryome.atlas.units import ELSEWHERE, USED, Units, find_units
+from embryome.atlas.latent import modes as bridge
+from embryome.atlas.latent.domain_pairs import PairTests, pair_freedom
+from embryome.atlas.latent.embryo_domains import ELSEWHERE, USED, Units, find_units
 from embryome.errors import InputError
-from embryome.lineage.shuffles import ACROSS, calibrated_tests, shuffle_tests
 from embryome.maxent.modes import collective_modes, profile_overlap
 from embryome.maxent.selection import Explanation
+from embryome.maxent.shuffles import ACROSS, calibrated_tests, shuffle_tests
 from embryome.maxent.terms import Term, name_terms
 from embryome.replicates import has_embryos
-from embryome.steps.atlas.kept_embeddings import read_kept_embeddings
 from embryome.steps.job import Job
+from embryome.store.embeddings import read_kept_embeddings
 from embryome.tables import write_table
 
 SPECTRUM_LENGTH = 20

@@ -2,17 +2,21 @@
 
 import numpy as np
 
-from embryome.atlas.masking import Split, at_mask_tokens, mask_tokens
-from embryome.atlas.quality import question_losses
-from embryome.steps.atlas.held_out import configured_split
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.plain_tables import read_columns, write_rows
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.masking import Split, at_mask_tokens, mask_tokens
+from embryome.model.quality import question_losses
+from embryome.model.split import configured_split
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.plain_tables import read_columns, write_rows
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
-    encoder, tokens, rng = load_encoder(job), read_tokens(job.input["tokens"]), job.rng()
+    encoder, tokens, rng = (
+        load_encoder(job.input["model"], device=job.settings["device"]),
+        read_tokens(job.input["tokens"]),
+        job.rng(),
+    )
     sheet, share = read_columns(job.input["cells"]), job.settings["training"]["mask_share"]
     held_out = configured_split(tokens, np.flatnonzero(tokens.kept), job.settings)
     seen = np.sort(rng.permutation(held_out.training)[: len(held_out.held_out)])

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from embryome.atlas.similarity import cell_similarity, pool_embryos
-from embryome.steps.atlas.kept_embeddings import read_kept_embeddings
+from embryome.atlas.similarity.pooling import cell_similarity, pool_embryos
 from embryome.steps.job import Job
+from embryome.store.embeddings import read_kept_embeddings
 from embryome.tables import write_table
 
 GROUP = ["level", "name", "time", "time_order"]

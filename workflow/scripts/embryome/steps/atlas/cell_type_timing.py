@@ -1,6 +1,6 @@
 """When the cell types of highest and lowest gene similarity appear."""
 
-from embryome.atlas.trends import compare_quartiles, timing_units
+from embryome.atlas.similarity.trends import compare_quartiles, timing_units
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from embryome.atlas.tokens import PAD, occurrences
 from embryome.errors import InputError
 from embryome.inputs.messages import suggest
-from embryome.steps.atlas.plain_tables import read_columns, write_rows
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.tokens import PAD, occurrences
 from embryome.steps.job import Job
+from embryome.store.plain_tables import read_columns, write_rows
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:

@@ -1,5 +1,6 @@
 """The verdict on each of the paper's claims, from the saved tables."""
 
+from embryome.atlas.stages import focus_order
 from embryome.claims.atlas_model import model_claims
 from embryome.claims.atlas_networks import network_claims
 from embryome.claims.atlas_perturbation import perturbation_claims
@@ -7,7 +8,6 @@ from embryome.claims.atlas_rows import with_replicate_caveat
 from embryome.claims.atlas_similarity import similarity_claims
 from embryome.claims.verdicts import claims_table
 from embryome.replicates import replicate_note
-from embryome.steps.atlas.focus import focus_order
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from embryome.atlas.control_names import BALANCED, REWIRED
-from embryome.atlas.network_measures import known_share, rewired, topology
+from embryome.atlas.networks.control_names import BALANCED, REWIRED
+from embryome.atlas.networks.measures import known_share, rewired, topology
 from embryome.steps.job import Job
 from embryome.tables import write_table
 

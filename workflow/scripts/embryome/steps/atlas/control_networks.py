@@ -1,7 +1,6 @@
 """The pruned network of every control, draw and stage: one row group each."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from embryome.arrays import Ints
-from embryome.atlas import control_names as names
-from embryome.atlas.control_networks import (
+from embryome.atlas.networks import control_names as names
+from embryome.atlas.networks.controls import (
     Builder,
     DrawnNetwork,
     SampledCounts,
@@ -18,12 +17,12 @@ from embryome.atlas.control_networks import (
     by_coexpression,
     drawn_networks,
 )
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.rival_networks import RankProximity
-from embryome.atlas.tokens import Tokens
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.token_files import read_tokens
-from embryome.steps.job import Files, Job
+from embryome.atlas.networks.rivals import RankProximity
+from embryome.model.encoder import Encoder
+from embryome.model.tokens import Tokens
+from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.tokens import read_tokens
 
 TYPES = [*[pa.int64()] * 4, *[pa.list_(pa.int32())] * 3, pa.list_(pa.float32())]
 SCHEMA = pa.schema([("control", pa.string()), *zip(DrawnNetwork._fields, TYPES, strict=True)])
@@ -31,11 +30,16 @@ SCHEMA = pa.schema([("control", pa.string()), *zip(DrawnNetwork._fields, TYPES, 
 
 def controls(job: Job) -> Iterator[tuple[str, Builder, Tokens, Ints]]:
     def encoder_in(folder: Path) -> Encoder:
-        return load_encoder(replace(job, input=Files({"model": str(folder)})))
+        return load_encoder(folder, device=job.settings["device"], **job.settings["inference"])
 
     per_gene, sample = job.settings["attention"]["edges_per_gene"], np.load(job.input["sample"])
     whole, thinned = read_tokens(job.input["tokens"]), read_tokens(job.input["thinned"])
-    trained, draws = load_encoder(job), sample["balanced"]
+    trained, draws = (
+        load_encoder(
+            job.input["model"], device=job.settings["device"], **job.settings["inference"]
+        ),
+        sample["balanced"],
+    )
     yield names.EQUAL_CELLS, by_attention(trained, whole, per_gene=per_gene), whole, draws
 
     encoders = {

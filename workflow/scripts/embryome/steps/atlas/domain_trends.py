@@ -1,6 +1,6 @@
 """The trend of each domain's median gene similarity over the time points."""
 
-from embryome.atlas.trends import domain_trends
+from embryome.atlas.similarity.trends import domain_trends
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 

@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.embeddings import cell_embeddings
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
     tokens = read_tokens(job.input["tokens"])
-    embeddings = cell_embeddings(load_encoder(job), tokens.ids)
+    embeddings = cell_embeddings(
+        load_encoder(
+            job.input["model"], device=job.settings["device"], **job.settings["inference"]
+        ),
+        tokens.ids,
+    )
     np.savez(job.output["embeddings"], embeddings=embeddings, kept=tokens.kept)

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.enrichment import COLUMNS, rank_enrichment
 from embryome.atlas.gene_sets import count_matched, match_sets, of_testable_size
-from embryome.steps.atlas.libraries import counted_genes, read_libraries
+from embryome.atlas.similarity.enrichment import COLUMNS, rank_enrichment
+from embryome.inputs.gene_sets import read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -19,8 +19,8 @@ def run(job: Job) -> None:
     genes = read_table(job.input["similarity"])
     genes = genes[genes["time_order"] % options["jobs"] == int(job.wildcards["part"])]
 
-    rows, overlaps, counted = [], [], counted_genes(job)
-    for name, library in read_libraries(job).items():
+    rows, overlaps, counted = [], [], read_table(job.input["counted"])["gene"].tolist()
+    for name, library in read_libraries(job.input.with_prefix("library_")).items():
         for (order, time), seen in genes.groupby(["time_order", "time"]):
             scores = seen[seen["status"] == "kept"].set_index("gene")["similarity"].sort_index()
             matched = match_sets(library, scores.index, among=counted)

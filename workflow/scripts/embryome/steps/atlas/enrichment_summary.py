@@ -2,7 +2,11 @@
 
 import pandas as pd
 
-from embryome.atlas.term_categories import category_of, leading_terms, top_terms_over_time
+from embryome.atlas.similarity.term_categories import (
+    category_of,
+    leading_terms,
+    top_terms_over_time,
+)
 from embryome.steps.job import Job
 from embryome.tables import read_tables, write_table
 

@@ -17,13 +17,13 @@ from embryome.atlas.balance import (
     medians_at_depth,
     thin,
 )
-from embryome.atlas.ranking import rank_tokens
-from embryome.atlas.tokens import FIRST_GENE, Vocabulary
 from embryome.errors import InputError
+from embryome.model.ranking import rank_tokens
+from embryome.model.tokens import FIRST_GENE, Vocabulary
 from embryome.replicates import has_embryos
-from embryome.steps.atlas.count_blocks import blocks_with_kept
-from embryome.steps.atlas.token_files import as_arrow, read_tokens, write_encoding
 from embryome.steps.job import Job
+from embryome.store.counts import blocks_with_kept
+from embryome.store.tokens import as_arrow, read_tokens, write_encoding
 from embryome.tables import read_table, write_table
 
 DESIGN = ["stage", "stage_order", "cells", "median_counts", "embryos", "embryos_left_out"]

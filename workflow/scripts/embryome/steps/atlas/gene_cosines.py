@@ -17,15 +17,15 @@ import torch
 import torch.nn.functional as F
 
 from embryome.arrays import Ints
-from embryome.atlas.embeddings import gene_embeddings, longest_first
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.gene_cosines import grouped_moments, plan_shards
-from embryome.atlas.hardware import rows_held
-from embryome.atlas.tokens import PAD, Tokens
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.plain_tables import read_columns
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.atlas.similarity.gene_cosines import grouped_moments, plan_shards
+from embryome.model.embeddings import gene_embeddings, longest_first
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import rows_held
+from embryome.model.tokens import PAD, Tokens
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.plain_tables import read_columns
+from embryome.store.tokens import read_tokens
 
 LEVELS = ("time", "domain", "cell_type")
 SCHEMA = pa.schema(
@@ -86,7 +86,12 @@ def embryo_tables(
 
 def run(job: Job) -> None:
     options = job.settings["similarity"]
-    encoder, tokens = load_encoder(job), read_tokens(job.input["tokens"])
+    encoder, tokens = (
+        load_encoder(
+            job.input["model"], device=job.settings["device"], **job.settings["inference"]
+        ),
+        read_tokens(job.input["tokens"]),
+    )
     labels = read_columns(job.input["cells"])
     max_rows = max(1, int(options["memory_gb"] * 1e9) // (4 * encoder.width))
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow.dataset as ds
 
-from embryome.atlas.similarity import (
+from embryome.atlas.similarity.pooling import (
     STATUSES,
     filter_status,
     gene_filters,

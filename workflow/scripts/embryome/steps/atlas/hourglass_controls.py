@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.control_names import ORDER, UNCONTROLLED
 from embryome.atlas.estimates import Estimate
-from embryome.atlas.hourglass import MEASURES, Draws, uncontrolled, waist_contrasts
-from embryome.steps.atlas.focus import focus_order
+from embryome.atlas.networks.control_names import ORDER, UNCONTROLLED
+from embryome.atlas.networks.hourglass import MEASURES, Draws, uncontrolled, waist_contrasts
+from embryome.atlas.stages import focus_order
 from embryome.steps.job import Job
 from embryome.tables import read_table, read_tables, write_table
 

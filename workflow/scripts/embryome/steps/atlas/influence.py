@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from embryome.atlas.influence import assign_roles
+from embryome.atlas.networks.influence import assign_roles
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 

@@ -3,16 +3,16 @@
 import pandas as pd
 
 from embryome.atlas.gene_sets import match_sets, of_testable_size, over_representation
-from embryome.atlas.influence import TOO_RARE
-from embryome.steps.atlas.libraries import counted_genes, read_libraries
+from embryome.atlas.networks.influence import TOO_RARE
+from embryome.inputs.gene_sets import read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
     genes = read_table(job.input["influence"])
-    tables, counted = [], counted_genes(job)
-    for name, library in read_libraries(job).items():
+    tables, counted = [], read_table(job.input["counted"])["gene"].tolist()
+    for name, library in read_libraries(job.input.with_prefix("library_")).items():
         for stage, all_genes in genes.groupby("stage", sort=False):
             network = all_genes[all_genes["role"] != TOO_RARE]
             names = network["gene"].tolist()

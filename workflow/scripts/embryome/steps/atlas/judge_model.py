@@ -2,9 +2,9 @@
 
 import json
 
-from embryome.atlas.gate import beats_frequencies
-from embryome.steps.atlas.plain_tables import read_columns
+from embryome.model.gate import beats_frequencies
 from embryome.steps.job import Job
+from embryome.store.plain_tables import read_columns
 
 ADVICE = {
     "informed": "Raise `training.epochs`; if the loss rose or is nan, lower "

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from embryome.atlas.network_measures import known_share
-from embryome.steps.atlas.token_files import read_vocabulary
+from embryome.atlas.networks.measures import known_share
 from embryome.steps.job import Job
+from embryome.store.tokens import read_vocabulary
 from embryome.tables import read_table, write_table
 
 

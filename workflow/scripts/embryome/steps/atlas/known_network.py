@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from embryome.arrays import Ints
-from embryome.atlas.network_measures import known_pairs
-from embryome.atlas.tokens import FIRST_GENE, PAD, Vocabulary
+from embryome.atlas.networks.measures import known_pairs
 from embryome.errors import InputError
 from embryome.inputs.gene_names import gene_finder
 from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.text import tidy
-from embryome.steps.atlas.token_files import read_vocabulary
+from embryome.model.tokens import FIRST_GENE, PAD, Vocabulary
 from embryome.steps.job import Job
+from embryome.store.tokens import read_vocabulary
 from embryome.tables import read_table
 
 ENDS = ["source", "target"]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from embryome.atlas.matching import matched_positions, spread_over_embryos
-from embryome.atlas.perturbation import gene_shifts
-from embryome.atlas.schemes import membership
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.plain_tables import read_columns, write_rows
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.atlas.perturbation.impact import gene_shifts
+from embryome.atlas.perturbation.matching import matched_positions, spread_over_embryos
+from embryome.atlas.perturbation.trials import membership
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.plain_tables import read_columns, write_rows
+from embryome.store.tokens import read_tokens
 
 COLUMNS = ["stage", "gene", "n_cells", "shift", "control_shift", "excess"]
 
@@ -32,7 +32,7 @@ def run(job: Job) -> None:
         matched_positions(mask, np.delete(ranks[: tokens.lengths[cell]], mask), ranks, rng=rng)
         for cell, mask in zip(cells, masks, strict=True)
     ]
-    encoder = load_encoder(job)
+    encoder = load_encoder(job.input["model"], device=job.settings["device"])
     shift, counts = gene_shifts(encoder, ids, cells, masks)
     control_shift, _ = gene_shifts(encoder, ids, cells, controls)
 

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy import sparse
 
 from embryome.atlas.estimates import embryo_means
-from embryome.atlas.neighbours import is_predicted, principal_components, random_folds
+from embryome.model.neighbours import is_predicted, principal_components, random_folds
 from embryome.replicates import has_embryos
-from embryome.steps.atlas.count_blocks import blocks_with_kept
 from embryome.steps.job import Job
+from embryome.store.counts import blocks_with_kept
 from embryome.tables import read_table, write_table
 
 LABELS = ("cell_type", "time", "domain")

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.degrees import degree_distribution, fit_power_law
-from embryome.atlas.networks import (
+from embryome.atlas.networks.degrees import degree_distribution, fit_power_law
+from embryome.atlas.networks.topology import (
     ALGORITHMS,
     build_graph,
     clustering_coefficient,

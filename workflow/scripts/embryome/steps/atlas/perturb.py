@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow.parquet as pq
 
-from embryome.atlas.perturbation import impacts
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.atlas.perturbation.impact import impacts
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
@@ -18,6 +18,9 @@ def run(job: Job) -> None:
     masks = [np.array(mask) for _, mask in runs if mask]
     measured = np.full(len(runs), np.nan)
     measured[has_mask] = impacts(
-        load_encoder(job), read_tokens(job.input["tokens"]).ids, cells, masks
+        load_encoder(job.input["model"], device=job.settings["device"]),
+        read_tokens(job.input["tokens"]).ids,
+        cells,
+        masks,
     )
     np.save(job.output["impacts"], measured.reshape(-1, 2))

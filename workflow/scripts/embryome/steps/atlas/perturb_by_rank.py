@@ -3,18 +3,18 @@
 import numpy as np
 import pyarrow.parquet as pq
 
-from embryome.atlas.matching import matched_positions
-from embryome.atlas.perturbation import impacts
-from embryome.steps.atlas.model_files import load_encoder
-from embryome.steps.atlas.plain_tables import read_columns
-from embryome.steps.atlas.stage_cells import cells_and_panel
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.atlas.perturbation.impact import impacts
+from embryome.atlas.perturbation.matching import matched_positions
+from embryome.atlas.stages import cells_and_panel
 from embryome.steps.job import Job
+from embryome.store.model import load_encoder
+from embryome.store.plain_tables import read_columns
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
     tokens, rng = read_tokens(job.input["tokens"]), job.rng()
-    _, panel = cells_and_panel(job, tokens, read_columns(job.input["cells"])["stage"])
+    _, panel = cells_and_panel(tokens, read_columns(job.input["cells"])["stage"], job.settings)
     in_panel, ranks = (
         np.isin(np.arange(tokens.vocabulary.size), panel),
         np.arange(tokens.ids.shape[1]),
@@ -28,5 +28,7 @@ def run(job: Job) -> None:
         others = np.setdiff1d(np.flatnonzero(in_panel[tokens.ids[cell]]), masked)
         masks.append(matched_positions(masked, others, ranks, rng=rng))
     measured = np.full(len(trials), np.nan)
-    measured[targeted] = impacts(load_encoder(job), tokens.ids, cells, masks)
+    measured[targeted] = impacts(
+        load_encoder(job.input["model"], device=job.settings["device"]), tokens.ids, cells, masks
+    )
     np.save(job.output["impacts"], measured)

@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Bools, Ints
-from embryome.atlas import schemes
-from embryome.atlas.matching import matched_cells
-from embryome.atlas.tokens import FIRST_GENE, Tokens, occurrences
+from embryome.atlas.perturbation import trials as schemes
+from embryome.atlas.perturbation.matching import matched_cells
+from embryome.atlas.stages import cells_and_panel, focus_order
 from embryome.errors import InputError
 from embryome.inputs.gene_names import gene_finder
 from embryome.inputs.gene_sets import read_gene_list
-from embryome.steps.atlas.focus import focus_order
-from embryome.steps.atlas.stage_cells import cells_and_panel
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.tokens import FIRST_GENE, Tokens, occurrences
 from embryome.steps.job import Job
+from embryome.store.tokens import read_tokens
 from embryome.tables import read_table, write_table
 
 TRIAL_COLUMNS = [*schemes.Trial._fields, "stage", "stage_order", "degree", "control_degree"]
@@ -87,7 +86,7 @@ def run(job: Job) -> None:
     settings, rng = job.settings["perturbation"], job.rng()
     tokens, sheet = read_tokens(job.input["tokens"]), read_table(job.input["cells"])
     ids, size, names = tokens.ids, tokens.vocabulary.size, tokens.vocabulary.names
-    stages, panel = cells_and_panel(job, tokens, sheet["stage"].to_numpy(dtype=str))
+    stages, panel = cells_and_panel(tokens, sheet["stage"].to_numpy(dtype=str), job.settings)
     focus = list(stages)[focus_order(job.settings)]
     counts = {name: occurrences(ids, cells, vocabulary_size=size) for name, cells in stages.items()}
     pools = {"transcription_factor": factors_in_panel(job, tokens, panel), "multi_hit": panel}

@@ -4,8 +4,8 @@ from embryome.atlas.qc import quality_control
 from embryome.errors import InputError
 from embryome.inputs.gene_groups import gene_groups
 from embryome.inputs.h5ad import read_part
-from embryome.inputs.stored import chunks
 from embryome.steps.job import Job
+from embryome.store.counts import chunks
 from embryome.tables import write_table
 
 

@@ -8,20 +8,24 @@ import numpy as np
 import optuna
 import torch
 
-from embryome.atlas.model import Architecture
-from embryome.atlas.search import Trial, as_settings, best_trial, next_trial, search_space
-from embryome.atlas.training import Recipe, Trainer, starting_point
-from embryome.steps.atlas.held_out import configured_split
-from embryome.steps.atlas.model_files import job_device
-from embryome.steps.atlas.plain_tables import write_rows
-from embryome.steps.atlas.resume import resume_file, save_atomically
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.architecture import Architecture
+from embryome.model.hardware import choose_device
+from embryome.model.search import Trial, as_settings, best_trial, next_trial, search_space
+from embryome.model.split import configured_split
+from embryome.model.training import Recipe, Trainer, starting_point
 from embryome.steps.job import Job
+from embryome.store.plain_tables import write_rows
+from embryome.store.resume import resume_file, save_atomically
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    device, settings, search = job_device(job), job.settings, dict(job.settings["search"])
+    device, settings, search = (
+        choose_device(job.settings["device"]),
+        job.settings,
+        dict(job.settings["search"]),
+    )
     n_trials, seed, space = search.pop("trials"), settings["seed"], search_space(search["space"])
     tokens = read_tokens(job.input["tokens"])
     # The cells that will judge the final model take no part in choosing it.

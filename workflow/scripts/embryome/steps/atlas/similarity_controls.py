@@ -10,12 +10,17 @@ import pandas as pd
 import pyarrow.dataset as ds
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas import resampled_trends as resampled
 from embryome.atlas.estimates import Estimate, embryo_weights, from_resamples
 from embryome.atlas.gene_sets import match_sets, of_testable_size
-from embryome.atlas.similarity import cell_similarity, filter_status, gene_filters, pool_embryos
-from embryome.atlas.term_categories import category_of
-from embryome.steps.atlas.libraries import counted_genes, read_libraries
+from embryome.atlas.similarity import resampled_trends as resampled
+from embryome.atlas.similarity.pooling import (
+    cell_similarity,
+    filter_status,
+    gene_filters,
+    pool_embryos,
+)
+from embryome.atlas.similarity.term_categories import category_of
+from embryome.inputs.gene_sets import read_libraries
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
@@ -27,7 +32,7 @@ GENE = ["level", "name", "gene"]
 
 def categorised_terms(job: Job) -> Terms:
     terms: Terms = defaultdict(dict)
-    for name, library in read_libraries(job).items():
+    for name, library in read_libraries(job.input.with_prefix("library_")).items():
         for term, genes in library.items():
             if category := category_of(term, job.settings["enrichment"]["categories"]):
                 terms[f"{category} terms", name][term] = genes
@@ -97,7 +102,7 @@ def statistics(curves: Curves) -> Iterator[tuple[str, str, int, Floats]]:
 
 def run(job: Job) -> None:
     cells, terms = read_table(job.input["cells"]), categorised_terms(job)
-    counted = counted_genes(job)
+    counted = read_table(job.input["counted"])["gene"].tolist()
     is_kept = np.load(job.input["sequenced_embeddings"])["kept"]
     embryos = pd.Index(cells.loc[is_kept, "embryo"].dropna().unique())
     resamples = job.settings["controls"]["resamples"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from embryome.atlas.sensitivity import by_cell, by_embryo, by_stage
+from embryome.atlas.perturbation.sensitivity import by_cell, by_embryo, by_stage
 from embryome.steps.atlas.summarise_perturbations import read_trials
 from embryome.steps.job import Job
 from embryome.tables import write_table

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.sensitivity import by_cell, by_embryo, by_stage
+from embryome.atlas.perturbation.sensitivity import by_cell, by_embryo, by_stage
 from embryome.steps.job import Job
 from embryome.tables import write_table
 

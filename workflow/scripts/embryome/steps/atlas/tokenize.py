@@ -10,12 +10,12 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from embryome.arrays import Bools
-from embryome.atlas.ranking import nonzero_medians, rank_tokens
-from embryome.atlas.tokens import FIRST_GENE, PAD, Vocabulary
-from embryome.steps.atlas.count_blocks import blocks_with_kept
-from embryome.steps.atlas.pretrained import pretrained_vocabulary
-from embryome.steps.atlas.token_files import as_arrow, read_max_tokens, write_encoding
+from embryome.model.ranking import nonzero_medians, rank_tokens
+from embryome.model.tokens import FIRST_GENE, PAD, Vocabulary
 from embryome.steps.job import Job
+from embryome.store.counts import blocks_with_kept
+from embryome.store.pretrained import pretrained_vocabulary
+from embryome.store.tokens import as_arrow, read_max_tokens, write_encoding
 from embryome.tables import read_table, write_table
 
 

@@ -10,14 +10,14 @@ import torch
 import transformers
 from tqdm import tqdm
 
-from embryome.atlas.model import Architecture
-from embryome.atlas.training import Epoch, Recipe, Trainer, starting_point
-from embryome.steps.atlas.held_out import configured_split
-from embryome.steps.atlas.model_files import job_device
-from embryome.steps.atlas.plain_tables import write_rows
-from embryome.steps.atlas.resume import resume_file, save_atomically
-from embryome.steps.atlas.token_files import read_tokens, write_encoding
+from embryome.model.architecture import Architecture
+from embryome.model.hardware import choose_device
+from embryome.model.split import configured_split
+from embryome.model.training import Epoch, Recipe, Trainer, starting_point
 from embryome.steps.job import Job
+from embryome.store.plain_tables import write_rows
+from embryome.store.resume import resume_file, save_atomically
+from embryome.store.tokens import read_tokens, write_encoding
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 
@@ -50,7 +50,11 @@ def train_to_end(trainer: Trainer, checkpoint: Path, job: Job) -> None:
 
 
 def run(job: Job) -> None:
-    device, settings, folder = job_device(job), dict(job.settings), job.output["model"]
+    device, settings, folder = (
+        choose_device(job.settings["device"]),
+        dict(job.settings),
+        job.output["model"],
+    )
     if best := job.input.get("best"):
         for section, values in json.loads(best.read_text()).items():
             settings[section] = settings[section] | values

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from embryome.atlas.layout import umap
-from embryome.steps.atlas.kept_embeddings import read_kept_embeddings
+from embryome.atlas.similarity.umap import umap
 from embryome.steps.job import Job
+from embryome.store.embeddings import read_kept_embeddings
 from embryome.tables import write_table
 
 

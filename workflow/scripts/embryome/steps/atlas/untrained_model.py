@@ -5,19 +5,22 @@ import json
 import numpy as np
 import transformers
 
-from embryome.atlas.embeddings import cell_embeddings
-from embryome.atlas.encoder import Encoder
-from embryome.atlas.hardware import has_bfloat16
-from embryome.atlas.model import Architecture
-from embryome.atlas.training import Recipe, starting_point
-from embryome.steps.atlas.held_out import configured_split
-from embryome.steps.atlas.model_files import job_device
-from embryome.steps.atlas.token_files import read_tokens
+from embryome.model.architecture import Architecture
+from embryome.model.embeddings import cell_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import choose_device, has_bfloat16
+from embryome.model.split import configured_split
+from embryome.model.training import Recipe, starting_point
 from embryome.steps.job import Job
+from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
-    settings, device, tokens = job.settings, job_device(job), read_tokens(job.input["tokens"])
+    settings, device, tokens = (
+        job.settings,
+        choose_device(job.settings["device"]),
+        read_tokens(job.input["tokens"]),
+    )
     # The shape comes from the model itself, which a search or another dataset may have chosen.
     config = json.loads((job.input["model"] / "config.json").read_text())
     keys = ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size")

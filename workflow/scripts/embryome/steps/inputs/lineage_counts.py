@@ -9,7 +9,6 @@ from embryome.inputs.h5ad import write_h5ad
 from embryome.inputs.lineage_cells import embryo_table, read_lineage_cells
 from embryome.inputs.messages import some
 from embryome.steps.job import Job
-from embryome.tables import write_table
 
 
 def open_lineage(job: Job) -> tuple[Counts, pd.DataFrame, pd.DataFrame]:
@@ -30,11 +29,10 @@ def open_lineage(job: Job) -> tuple[Counts, pd.DataFrame, pd.DataFrame]:
 
 
 def run(job: Job) -> None:
-    counts, cells, embryos = open_lineage(job)
+    counts, cells, _ = open_lineage(job)
     for note in counts.notes:
         job.tell(note)
     obs = cells.astype({name: object for name in cells if name != "stage"})
     for name in obs.columns.drop("stage"):
         obs[name] = pd.Categorical(obs[name], pd.Index(sorted(set(obs[name])), dtype=object))
     write_h5ad(job.output["counts"], obs=obs, var=counts.genes, counts=counts.blocks())
-    write_table(embryos, job.output["embryos"])

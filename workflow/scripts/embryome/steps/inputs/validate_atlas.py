@@ -11,10 +11,10 @@ from embryome.inputs.counts import Counts
 from embryome.inputs.gene_groups import gene_groups
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from embryome.inputs.sheets import read_sheet, require_filled
-from embryome.steps.atlas.pretrained import pretrained_vocabulary
 from embryome.steps.inputs.atlas_cells import describe_cells
 from embryome.steps.inputs.atlas_counts import open_atlas
 from embryome.steps.job import Job
+from embryome.store.pretrained import pretrained_vocabulary
 from embryome.tables import write_table
 
 

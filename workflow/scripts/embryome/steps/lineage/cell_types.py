@@ -9,8 +9,8 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
-from embryome.lineage.cell_types import Node, TypingSettings, find_cell_types
-from embryome.lineage.consensus import Resampling
+from embryome.lineage.types.consensus import Resampling
+from embryome.lineage.types.hierarchy import Node, TypingSettings, find_cell_types
 from embryome.steps.job import Job
 from embryome.tables import write_table
 

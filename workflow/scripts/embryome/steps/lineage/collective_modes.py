@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
-from embryome.lineage.layouts import NamedLayout
+from embryome.lineage.modes.placement import NamedLayout
 from embryome.maxent.modes import Modes, collective_modes, feature_loadings, profile_overlap
 from embryome.maxent.terms import adjacency, candidate_terms
 from embryome.steps.job import Job

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
-from embryome.lineage import components, residuals
 from embryome.lineage.geometry import natural_order
-from embryome.lineage.resampling import Expression
+from embryome.maxent import components, residuals
 from embryome.maxent.covariances import Cells
+from embryome.maxent.resampling import NoisyCells
 from embryome.steps.job import Job
 from embryome.steps.lineage.variation_files import NamedExpression, write_expression, write_tables
 from embryome.tables import read_table
@@ -98,7 +98,7 @@ def run(job: Job) -> None:
             threshold = null.threshold
             if gene_class == "zygotic":
                 times = residuals.staging_times(left["cell type"], cells)
-        named = NamedExpression(Expression(mean, error, cells, pcs), genes, list(type_names))
+        named = NamedExpression(NoisyCells(mean, error, cells, pcs), genes, list(type_names))
         write_expression(named, job.output[gene_class])
         summary.append(
             {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from embryome.errors import InputError
-from embryome.lineage.resampling import covariance_draw
+from embryome.maxent.resampling import covariance_draw
 from embryome.steps.job import Job
 from embryome.steps.lineage.variation_files import read_expression
 

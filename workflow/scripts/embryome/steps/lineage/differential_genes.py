@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from embryome.lineage.gene_classes import adjusted_p_values, between_type_f, type_means
+from embryome.lineage.types.gene_classes import adjusted_p_values, between_type_f, type_means
 from embryome.steps.job import Job
 from embryome.steps.lineage.stage_files import read_typed_cells
 from embryome.tables import write_table

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Bools
-from embryome.lineage.effect_sizes import Estimate
-from embryome.lineage.held_out import CrossValidation
-from embryome.lineage.jackknife import usable_folds
-from embryome.lineage.resampling import Expression
-from embryome.lineage.residuals import remove_types_and_time
+from embryome.lineage.modes.held_out import CrossValidation
+from embryome.lineage.variation.effect_sizes import Estimate
+from embryome.lineage.variation.jackknife import usable_folds
+from embryome.maxent.resampling import NoisyCells
+from embryome.maxent.residuals import remove_types_and_time
 from embryome.steps.job import Job
 
 HELD_OUT = ["eta_held_out", "eta_between_held_out"]
 
 
-def stage_folds(job: Job, expression: Expression) -> tuple[list[Bools], CrossValidation]:
+def stage_folds(job: Job, expression: NoisyCells) -> tuple[list[Bools], CrossValidation]:
     """The same in every step, so that all of a stage's models are scored on the same embryos."""
     rng = np.random.default_rng([job.settings["seed"], int(job.wildcards["stage"])])
     count = job.settings["held_out"]["folds"]

@@ -5,7 +5,12 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.gene_classes import ClassRules, classify_genes, leading_genes, type_means
+from embryome.lineage.types.gene_classes import (
+    ClassRules,
+    classify_genes,
+    leading_genes,
+    type_means,
+)
 from embryome.steps.job import Job
 from embryome.steps.lineage.stage_files import TypedCells, read_typed_cells, stage_counts
 from embryome.tables import read_tables, write_table

@@ -11,8 +11,8 @@ from embryome.errors import InputError
 from embryome.inputs.messages import suggest
 from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.table_numbers import stage_numbers
-from embryome.lineage.layouts import NamedLayout
-from embryome.lineage.power import Truth
+from embryome.lineage.modes.placement import NamedLayout
+from embryome.lineage.modes.power import Truth
 from embryome.maxent.model import Model
 from embryome.maxent.terms import DIRECTED, MIDLINE, Term, candidate_terms, general_families
 

@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from embryome.lineage.effect_sizes import Estimate
-from embryome.lineage.jackknife import interval
+from embryome.lineage.variation.effect_sizes import Estimate
+from embryome.lineage.variation.jackknife import interval
 from embryome.maxent.model import Model
 from embryome.maxent.selection import explain
 from embryome.maxent.terms import family_terms, general_families

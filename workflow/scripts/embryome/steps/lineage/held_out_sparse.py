@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage import model_features
-from embryome.lineage.effect_sizes import Estimate
-from embryome.lineage.jackknife import interval, some_expression
-from embryome.lineage.layouts import NamedLayout
-from embryome.lineage.resampling import Expression, covariance_draw
+from embryome.lineage.modes import model_features
+from embryome.lineage.modes.placement import NamedLayout
+from embryome.lineage.variation.effect_sizes import Estimate
+from embryome.lineage.variation.jackknife import interval, some_expression
 from embryome.maxent.model import Model
 from embryome.maxent.modes import collective_modes
+from embryome.maxent.resampling import NoisyCells, covariance_draw
 from embryome.maxent.search import rank_groups
 from embryome.maxent.selection import Explanation, grow
 from embryome.maxent.terms import candidate_terms
@@ -34,7 +34,7 @@ Search = tuple[list[Explanation], list[Ints]]  # the growing models, and the las
 
 
 def search(
-    job: Job, model: Model, part: Expression, target: Floats, rng: np.random.Generator
+    job: Job, model: Model, part: NoisyCells, target: Floats, rng: np.random.Generator
 ) -> Search:
     """The terms are chosen again too, since their choice is where a sparse model overfits."""
     settings, penalties = job.settings["sparse"], read_table(job.input["penalties"]).penalty

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
-from embryome.lineage.layouts import NamedLayout
+from embryome.lineage.modes.placement import NamedLayout
 from embryome.maxent.covariances import average, block_types
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.selection import Explanation, explain

@@ -6,7 +6,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.leiden import standard_leiden
+from embryome.lineage.types.leiden import standard_leiden
 from embryome.steps.job import Job
 from embryome.steps.lineage.stage_files import stage_counts
 from embryome.tables import read_tables, write_table

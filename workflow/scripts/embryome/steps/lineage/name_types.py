@@ -8,14 +8,15 @@ import pandas as pd
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
 from embryome.inputs.markers import read_markers, read_type_names
-from embryome.lineage.gene_classes import type_means, within_type_variance
 from embryome.lineage.geometry import Geometry
-from embryome.lineage.naming import Placement, find_gene, marker_levels, place_types
+from embryome.lineage.types.gene_classes import type_means, within_type_variance
+from embryome.lineage.types.naming import Placement, find_gene, marker_levels, place_types
 from embryome.steps.job import Job
 from embryome.steps.lineage.stage_files import TypedCells, read_typed_cells
 from embryome.tables import read_table, write_table
 
 TOP_GENES = 8
+NAME_COLUMNS = ["cell_type", "blastomere", "candidates", "high_genes", "example_cell"]
 EVIDENCE_COLUMNS = ["gene", "name", "expected_in", "cell_type", "expression", "level", "note"]
 
 
@@ -72,14 +73,17 @@ def names_table(
         high = " ".join(typed.genes.index[leading]) if len(means) > 1 else ""
         for name in settled + [""] * (sizes[label] - len(settled)):
             rows.append((cell_type, name, "" if name else candidates, high, example))
-    columns = ["cell_type", "blastomere", "candidates", "high_genes", "example_cell"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=NAME_COLUMNS)
 
 
 def run(job: Job) -> None:
     stage = job.wildcards["stage"]
     typed = read_typed_cells(job.input["expression"], job.input["cell_types"])
     blastomeres = list(Geometry.from_table(read_table(job.input["geometry"]), sides=1).blastomeres)
+    if not blastomeres:  # nothing is known of this stage's shape
+        write_table(pd.DataFrame(columns=["stage", *NAME_COLUMNS]), job.output["names"])
+        write_table(pd.DataFrame(columns=EVIDENCE_COLUMNS), job.output["evidence"])
+        return
     sizes = read_table(job.input["tree"]).set_index("node").blastomeres[typed.types].to_numpy()
     markers = read_markers(job.input.get("markers"), stage, blastomeres)
     fixed = read_fixed(job.input.get("type_names"), stage, blastomeres, typed, sizes)

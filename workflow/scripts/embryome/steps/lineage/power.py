@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from embryome.lineage.power import Truth, p_values, recall
+from embryome.lineage.modes.power import Truth, p_values, recall
 from embryome.steps.job import Job
 from embryome.steps.lineage.given_model import read_given_model
 from embryome.steps.lineage.model_file import read_model

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from embryome.lineage.resampling import resimulate
 from embryome.maxent.model import join_halves
+from embryome.maxent.resampling import resimulate
 from embryome.steps.job import Job
 from embryome.steps.lineage.model_file import read_model
 from embryome.steps.lineage.variation_files import read_expression, read_layout, write_expression

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.lineage.residuals import (
+from embryome.maxent.residuals import (
     remove_embryos,
     remove_embryos_and_types,
     remove_types_and_time,
 )
-from embryome.lineage.shuffles import ACROSS, calibrated_tests, shuffle_tests
+from embryome.maxent.shuffles import ACROSS, calibrated_tests, shuffle_tests
 from embryome.steps.job import Job
 from embryome.steps.lineage.variation_files import read_expression, write_tables
 from embryome.tables import read_table

@@ -1,7 +1,7 @@
 """Measures how much variation each class of genes has left, and how much of it is collective."""
 
-from embryome.lineage.effect_sizes import collective_shares, first_component_share
-from embryome.lineage.jackknife import usable_folds
+from embryome.lineage.variation.effect_sizes import collective_shares, first_component_share
+from embryome.lineage.variation.jackknife import usable_folds
 from embryome.steps.job import Job
 from embryome.steps.lineage.estimate_files import estimates_table
 from embryome.steps.lineage.shuffle_tests import REMOVALS

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from embryome.lineage.layouts import NamedLayout
+from embryome.lineage.modes.placement import NamedLayout
 from embryome.maxent.covariances import average
 from embryome.maxent.model import Model
 from embryome.maxent.ranking import Ranking, rank

@@ -4,8 +4,8 @@ import anndata
 import numpy as np
 import pandas as pd
 
-from embryome.lineage.effect_sizes import Estimate
-from embryome.lineage.jackknife import deal_folds
+from embryome.lineage.variation.effect_sizes import Estimate
+from embryome.lineage.variation.jackknife import deal_folds
 from embryome.steps.job import Job
 from embryome.steps.lineage.cell_types import find_types
 from embryome.steps.lineage.estimate_files import estimates_table

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from embryome.lineage.geometry import Geometry
-from embryome.lineage.layouts import NamedLayout, placed_layout, unplaced_layout
-from embryome.lineage.resampling import Expression
+from embryome.lineage.modes.placement import NamedLayout, placed_layout, unplaced_layout
 from embryome.maxent.covariances import Cells
+from embryome.maxent.resampling import NoisyCells
 from embryome.steps.job import Job
 from embryome.tables import read_table, write_table
 
 
 @dataclass(frozen=True)
 class NamedExpression:
-    expression: Expression
+    expression: NoisyCells
     genes: list[str]
     type_names: list[str]
 
@@ -38,7 +38,7 @@ def write_expression(named: NamedExpression, path: Path) -> None:
 def read_expression(path: Path) -> NamedExpression:
     with np.load(path) as saved:
         cells = Cells(saved["types"], saved["embryos"], len(saved["type_names"]))
-        expression = Expression(saved["mean"], saved["error"], cells, saved["components"])
+        expression = NoisyCells(saved["mean"], saved["error"], cells, saved["components"])
         return NamedExpression(expression, saved["genes"].tolist(), saved["type_names"].tolist())
 
 

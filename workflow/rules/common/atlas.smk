@@ -1,0 +1,90 @@
+# What an atlas's analyses need, and which of them the default target builds.
+
+TRAINED = datasets_where(lambda s: s["kind"] == "atlas" and not s["pretrained"])
+PRETRAINED = datasets_where(lambda s: s["kind"] == "atlas" and s["pretrained"])
+SIMULATED_ATLASES = datasets_where(lambda s: s["kind"] == "atlas" and s["simulate"] is not None)
+
+
+def atlas_stages(dataset):
+    return list(DATASETS[dataset]["stages"])
+
+
+def can_have_waist(dataset):
+    stages, focus = atlas_stages(dataset), setting(dataset, "perturbation.focus_stage")
+    return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+
+
+def is_planted(dataset):
+    return DATASETS[dataset]["simulate"] is not None and not DATASETS[dataset]["counts"]
+
+
+STAGES = has_setting("stages")
+DOMAINS = has_setting("columns.domain")
+CELL_TYPES = has_setting("columns.cell_type")
+BEST_TRIAL = has_setting("search.use_best")
+GENE_SETS = Need(lambda name: has_source(name, "gene_sets"), "The config names no `gene_sets`.")
+FACTORS = Need(
+    lambda name: has_source(name, "transcription_factors"),
+    "The config names no `transcription_factors`.",
+)
+KNOWN_NETWORK = Need(
+    lambda name: has_source(name, "known_network") or is_planted(name),
+    "The config names no `known_network`.",
+)
+WAIST = Need(can_have_waist, "It needs `stages`, with one before and one after the focus stage.")
+
+
+def model_threads(wildcards):
+    return DATASETS[wildcards.dataset]["model_threads"]
+
+
+def per_stage(pattern):
+    return given(STAGES, each(pattern, stage=atlas_stages))
+
+
+def per_part(pattern, section):
+    """Every job's file, where `<section>.jobs` jobs share the work."""
+    return each(pattern, part=lambda dataset: range(setting(dataset, f"{section}.jobs")))
+
+
+def per_training_seed(pattern):
+    return each(pattern, seed=lambda dataset: setting(dataset, "controls.training_seeds"))
+
+
+def libraries(wildcards):
+    found = gene_set_libraries(wildcards.dataset)
+    return {f"library_{name}": path for name, path in found.items()}
+
+
+def known_network_source(wildcards):
+    if has_source(wildcards.dataset, "known_network"):
+        return {"listed": source_path(wildcards.dataset, "known_network")}
+    return {"planted": f"results/{wildcards.dataset}/simulated/true_genes.tsv"}
+
+
+# What needs each, and its figures. An entry with none is a panel of another figure.
+OPTIONAL_ANALYSES = [
+    (STAGES, "Perturbations (Figures 5 and S5, `mask.genes`)", "fig5 figS5"),
+    (FACTORS, "Figure S5, C and D", ""),
+    (GENE_SETS, "Figure 1's enrichment panel and its supplement", "fig1_terms"),
+    (DOMAINS, "Figure 2", "fig2"),
+    (CELL_TYPES, "Figure 3", "fig3"),
+    (STAGES, "Figure 4 and regulatory influence", "fig4 influence"),
+    (GENE_SETS, "Terms enriched in regulatory influence", ""),
+    (WAIST, "Controls of the hourglass", "fig4_controls"),
+    (DOMAINS, "Collective modes in the latent space", "latent_modes"),
+]
+
+
+@default_targets("atlas")
+def atlas_targets(dataset):
+    yield from ("validation.tsv", "tables/cells.tsv", "cell_embeddings.h5ad", "claims.tsv")
+    yield from figures("qc", "training", "fig1")
+    yield from source_record(dataset)
+    for need, analysis, names in OPTIONAL_ANALYSES:
+        if need.is_met(dataset):
+            yield from figures(*names.split())
+        else:
+            yield Skipped(analysis, need.reason)
+    if setting(dataset, "mask.genes"):
+        yield from (f"tables/gene_shifts/{stage}.tsv" for stage in atlas_stages(dataset))

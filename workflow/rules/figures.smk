@@ -1,0 +1,26 @@
+# One rule for each figure in figures/catalogue.py, named draw_<module>.
+
+for kind, name, drawing in each_figure():
+
+    rule:
+        name:
+            drawing_rule(name, drawing)
+        input:
+            unpack(figure_tables(drawing)),
+        output:
+            **figure_files(name, caption=drawing.module),
+        log:
+            drawing_log(name, drawing),
+        wildcard_constraints:
+            dataset=ATLASES if kind == "atlas" else LINEAGES,
+            stage=r"\d+",
+        # A model that fails the gate stops the run, so the figure that shows why comes first.
+        priority: int(name == "training")
+        conda:
+            env("science")
+        resources:
+            **needs(),
+        params:
+            **step("figure", "figures", "simulated", *drawing.settings, draws=drawing.module),
+        shell:
+            RUN_STEP

@@ -1,0 +1,92 @@
+"""The depth of the hourglass's waist in each network measure, under each control."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from embryome.arrays import Floats, Ints
+from embryome.atlas.estimates import Estimate, contrast_of_draws, least
+from embryome.atlas.networks.control_names import PERMUTED
+
+MEASURES = ("cross_module_weight", "clustering", "alpha", "modularity")
+
+
+def waist_contrasts(measure: str, *, n_stages: int, focus: int) -> Ints:
+    """Rows of signs over the stages. The paper's claim is that every row gives more than zero."""
+    if measure == "modularity":
+        return later_contrasts(n_stages=n_stages, focus=focus)
+    dips = dip_contrasts(n_stages=n_stages, focus=focus)
+    return -dips if measure == "alpha" else dips
+
+
+def dip_contrasts(*, n_stages: int, focus: int) -> Ints:
+    """Each other stage, less the focus."""
+    stages = np.eye(n_stages, dtype=np.int64)
+    return np.delete(stages, focus, axis=0) - stages[focus]
+
+
+def later_contrasts(*, n_stages: int, focus: int) -> Ints:
+    """Each stage up to the focus, less each stage after it."""
+    stages = np.eye(n_stages, dtype=np.int64)
+    return (stages[: focus + 1, None] - stages[focus + 1 :]).reshape(-1, n_stages)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """`table` has a row for each `control`, `draw` and `stage_order`, with its measures."""
+
+    table: pd.DataFrame
+    embryos: Ints  # that each stage has to draw from
+    drawn: int
+    paired: bool = False  # whether some replicates span stages
+
+    @classmethod
+    def from_tables(cls, networks: pd.DataFrame, design: pd.DataFrame) -> "Draws":
+        embryos, drawn = design["embryos"].to_numpy(), int(design["embryos_drawn"].iloc[0])
+        return cls(networks, embryos, drawn, bool(np.any(design.get("embryos_shared", 0))))
+
+    @property
+    def controls(self) -> list[str]:
+        return self.table["control"].unique().tolist()
+
+    def values(self, control: str, measure: str) -> Floats:
+        """Draws x stages."""
+        rows = self.table[self.table["control"] == control]
+        return rows.pivot(index="draw", columns="stage_order", values=measure).to_numpy(float)
+
+    def least_of(self, values: Floats, contrasts: Ints) -> Estimate:
+        return least(
+            contrast_of_draws(
+                values, signs, embryos=self.embryos, drawn=self.drawn, paired=self.paired
+            )
+            for signs in contrasts
+        )
+
+    def permuted(self, measure: str, contrasts: Ints) -> Floats:
+        """The least contrast in each permutation that has one. With no embryos, there are none."""
+        if PERMUTED not in self.controls:
+            return np.empty(0)
+        waists = (self.values(PERMUTED, measure) @ contrasts.T).min(axis=1)
+        return waists[np.isfinite(waists)]
+
+    def permutation_p(self, waist: float, measure: str, contrasts: Ints) -> float:
+        """A permutation is a single draw, and so noisier than the mean that it is set against."""
+        null = self.permuted(measure, contrasts)
+        if np.isnan(waist) or not len(null):
+            return np.nan
+        return (1 + np.sum(null >= waist)) / (1 + len(null))
+
+    def summary(self, control: str, measure: str, contrasts: Ints) -> Estimate:
+        """For permuted labels, the range that holds 95% of the permutations."""
+        if control != PERMUTED:
+            return self.least_of(self.values(control, measure), contrasts)
+        null = self.permuted(measure, contrasts)
+        return (
+            Estimate(null.mean(), *np.quantile(null, [0.025, 0.975])) if len(null) else Estimate()
+        )
+
+
+def uncontrolled(topology: pd.DataFrame, measure: str) -> Floats:
+    """Each stage's value in Figure 4."""
+    return topology[measure if measure in topology else f"louvain_{measure}"].to_numpy(float)

@@ -1,0 +1,71 @@
+"""How far masking some of a cell's tokens in place moves the embeddings of the others."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from embryome.arrays import Floats, Ints
+from embryome.model.embeddings import gene_embeddings
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import side_by_side, to_device
+from embryome.model.tokens import FIRST_GENE, MASK
+
+
+class Shifts(NamedTuple):
+    trials: Ints
+    ids: Ints  # as the model saw them
+    distances: Floats  # trials x positions, and zero at masks and padding
+
+
+def cosine_distances(units: Tensor, hidden: Tensor) -> Tensor:
+    """As half a squared distance, because 1 - cos would round a shift this small away."""
+    return torch.linalg.vector_norm(F.normalize(hidden, dim=-1).sub_(units), dim=-1).square() / 2
+
+
+def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Iterator[Shifts]:
+    """Trial `i` masks the positions `masks[i]` of cell `cells[i]`. Wild types run once each."""
+    size = encoder.batch_size(ids.shape[1])
+
+    def perturb(batch: tuple[Ints, Tensor, Ints]) -> Shifts:
+        wild_cells, units, trials = batch
+        seen = ids[cells[trials], : units.shape[1]]
+        for row, trial in zip(seen, trials, strict=True):
+            row[masks[trial]] = MASK
+        hidden = encoder.gene_embeddings(*encoder.inputs(seen))
+        rows = to_device(np.searchsorted(wild_cells, cells[trials]), encoder.device)
+        distances = cosine_distances(units[rows], hidden).cpu().numpy().astype(np.float64)
+        return Shifts(trials, seen, distances * (seen >= FIRST_GENE))
+
+    def trial_batches() -> Iterator[tuple[Ints, Tensor, Ints]]:
+        for wild in gene_embeddings(encoder, ids, np.unique(cells)):
+            units = F.normalize(wild.hidden, dim=-1)
+            waiting = np.flatnonzero((cells >= wild.cells[0]) & (cells <= wild.cells[-1]))
+            for trials in np.split(waiting, range(size, len(waiting), size)):
+                yield wild.cells, units, trials
+
+    return side_by_side(perturb, trial_batches(), encoder.device)
+
+
+def impacts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Floats:
+    """Each trial's mean cosine distance from the wild type, over the positions left unmasked."""
+    means = np.empty(len(cells))
+    for batch in shifts(encoder, ids, cells, masks):
+        means[batch.trials] = batch.distances.sum(axis=1) / (batch.ids >= FIRST_GENE).sum(axis=1)
+    return means
+
+
+def gene_shifts(
+    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]
+) -> tuple[Floats, Ints]:
+    """For each token, its mean shift and the number of trials in which it was seen unmasked."""
+    size = encoder.vocabulary_size
+    sums, counts = np.zeros(size), np.zeros(size, dtype=np.int64)
+    for batch in shifts(encoder, ids, cells, masks):
+        is_gene = batch.ids >= FIRST_GENE
+        sums += np.bincount(batch.ids[is_gene], batch.distances[is_gene], minlength=size)
+        counts += np.bincount(batch.ids[is_gene], minlength=size)
+    return sums / np.where(counts > 0, counts, np.nan), counts

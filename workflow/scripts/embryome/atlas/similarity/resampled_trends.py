@@ -1,0 +1,76 @@
+"""The statistics of Figures 1 to 3, for many resamples of the embryos at once: one in each row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from embryome.arrays import Floats, Ints
+from embryome.atlas.estimates import weighted_means
+from embryome.atlas.similarity.trends import MIN_POINTS_TO_FIT, MIN_QUARTILE_SIZE, theil_sen
+
+
+def pooled_again(
+    per_embryo: pd.DataFrame, weights: Ints, *, by: str
+) -> tuple[pd.Index, Floats, Ints]:
+    """The distinct values of `by`, their pooled similarity in each distinct resample, and which
+    of those each resample is. `embryo` holds columns of `weights`.
+
+    A time point has few embryos, so that many resamples are alike there.
+    """
+    rows, embryos = pd.factorize(per_embryo["embryo"])
+    columns, names = pd.factorize(per_embryo[by], sort=True)
+    similarity, cells = np.zeros((2, len(embryos), len(names)))
+    similarity[rows, columns], cells[rows, columns] = per_embryo["similarity"], per_embryo["cells"]
+    distinct, which = np.unique(weights[:, embryos], axis=0, return_inverse=True)
+    return names, weighted_means(distinct, similarity, np.where(cells >= 2, cells, 0)), which
+
+
+def row_medians(values: Floats) -> Floats:
+    """Of the values that exist. NumPy's own loops over the rows, and warns of an empty one."""
+    n = np.isfinite(values).sum(axis=1)
+    middles = np.column_stack([(n - 1) // 2, n // 2])
+    return np.take_along_axis(np.sort(values, axis=1), middles, axis=1).mean(axis=1)
+
+
+def slopes(times: Floats, values: Floats) -> Floats:
+    """Each row's Theil-Sen slope over the time points that it has, if those are enough."""
+    found = np.full(len(values), np.nan)
+    patterns, which = np.unique(np.isfinite(values), axis=0, return_inverse=True)
+    for index, has_time in enumerate(patterns):
+        if has_time.sum() >= MIN_POINTS_TO_FIT:
+            y = values[which == index][:, has_time]
+            found[which == index] = theil_sen(np.broadcast_to(times[has_time], y.shape), y)[0]
+    return found
+
+
+def chance_of_later(times: Floats, similarity: Floats) -> Floats:
+    """The chance that a group in the lowest quartile is later than one in the highest.
+
+    It is Mann and Whitney's U over the number of pairs, so a tie counts as a half.
+    """
+    chances = np.full(len(similarity), np.nan)
+    for index, row in enumerate(similarity):
+        if np.isfinite(row).sum() >= 2 * MIN_QUARTILE_SIZE:
+            lower, upper = np.nanquantile(row, [0.25, 0.75])
+            low, high = times[(row <= lower) & (row < upper)], times[(row >= upper) & (row > lower)]
+            if min(len(low), len(high)) >= MIN_QUARTILE_SIZE:
+                chances[index] = (1 + np.sign(low[:, None] - high).mean()) / 2
+    return chances
+
+
+def top_enrichment(similarity: Floats, sets: Sequence[Ints], *, top: int) -> Floats:
+    """The mean of the `top` highest rank-sum z-scores of sets of columns.
+
+    It stands in for the NES, which takes too long to repeat in every resample.
+    """
+    n_genes, sizes = similarity.shape[1], np.array([len(members) for members in sets])
+    filled = np.where(np.isnan(similarity), row_medians(similarity)[:, None], similarity)
+    ranks = stats.rankdata(filled, axis=1) - (n_genes + 1) / 2
+    indptr = np.concatenate([[0], sizes.cumsum()])
+    members = sparse.csr_array(
+        (np.ones(indptr[-1]), np.concatenate(sets), indptr), (len(sets), n_genes)
+    )
+    scores = (members @ ranks.T).T / np.sqrt(sizes * (n_genes - sizes) * (n_genes + 1) / 12)
+    return np.sort(scores, axis=1)[:, -top:].mean(axis=1)

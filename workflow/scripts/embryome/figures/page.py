@@ -1,0 +1,64 @@
+"""Draws a figure from its saved tables, in the project's style."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatterSciNotation
+
+from embryome.figures.style import rc_params
+from embryome.tables import read_tables
+
+
+def stamp_simulated(figure: Figure) -> None:
+    """Writes above the figure, where it can cover nothing; saving grows the page to hold it."""
+    figure.text(
+        0.995, 1.002, "SIMULATED DATA", ha="right", va="bottom", color="#D55E00", weight=700
+    )
+
+
+def allow_powers_of_ten(figure: Figure) -> None:
+    """A log axis writes its ticks as formulas, which the style turns off for all other text."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
+                for label in axis.get_ticklabels(which="both"):
+                    label.set_parse_math(True)
+
+
+def save_in_style(figure: Figure, style: dict[Any, Any], *, dpi: int) -> None:
+    """Fonts and ticks are settled on saving, and a page cut to the figure would lose its stamp."""
+    save, page = figure.savefig, figure.get_tightbbox().padded(0.04)
+
+    def savefig(*arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(style):
+            save(*arguments, **{"dpi": dpi, "bbox_inches": page} | options)
+
+    figure.savefig = savefig  # type: ignore[method-assign]
+
+
+def draw_figure(
+    module: str,
+    files: Mapping[str, Sequence[Path]],
+    *,
+    figures: Mapping[str, Any],
+    simulated: bool,
+    **settings: Any,
+) -> Figure:
+    """Each named table becomes an argument of the module's `draw`."""
+    drawing = importlib.import_module(f"embryome.figures.{module}")
+    text = getattr(drawing, "TEXT_COLUMNS", ())
+    tables = {name: read_tables(paths, text=text) for name, paths in files.items() if paths}
+    with mpl.rc_context(style := rc_params(font_size=figures["font_size"])):
+        figure = drawing.draw(**tables, **settings)
+        allow_powers_of_ten(figure)
+        if simulated:
+            stamp_simulated(figure)
+        # One layout serves every format, which halves the time.
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        save_in_style(figure, style, dpi=figures["dpi"])
+    return figure

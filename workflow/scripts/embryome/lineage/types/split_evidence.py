@@ -1,0 +1,164 @@
+"""A permutation test of whether a group of cells holds more than one type.
+
+A type has the same number of cells, at the same level of the same genes, in every embryo. The
+statistic measures that. It is computed from scratch on each null data set, from the vote on
+genes onwards, so the test allows for every choice that was made on the real data.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+from scipy import special
+
+from embryome.arrays import Floats, Ints
+from embryome.lineage.types.constrained import Layout, cluster
+from embryome.lineage.types.gene_votes import elect_genes
+
+VOTES_PER_DATA_SET = 1000
+PERFECT_FIT = 0.02  # keeps one embryo's near-zero residual from deciding the test
+# A collective mode, such as left against right, also parts every embryo evenly. But its gap varies
+# between embryos, with an SD of 0.76 of the mean if it is Gaussian. A type's must vary less.
+UNSTEADY_GAP = 0.5
+SHUFFLE_HEADROOM = 20  # how far below the level a perfect split's p must be able to fall
+CLEAR_RUN = 4  # a split passes once this many times 1 / level nulls have all fallen short
+HOPELESS = 10  # it fails once this many nulls have matched it, at CLEAR_RUN times the level
+
+
+@dataclass(frozen=True)
+class Evidence:
+    p_value: float
+    level: float
+    null: str  # shuffle or rotation
+    draws: int
+    halves: Ints  # the split in two that the statistic rests on
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value <= self.level
+
+
+def held_out_fit(centred: Floats, layout: Layout, halves: Ints, *, genes: int) -> float:
+    """How well one gap between the halves fits each embryo, along genes chosen in the others.
+
+    Embryos add on a log scale, so that one failed library cannot hide the rest.
+    """
+    embryos, firsts = layout.embryos, layout.starts[:-1]
+    side = layout.centre(halves[:, None].astype(float))[:, 0]
+    contrasts = np.add.reduceat(side[:, None] * centred, firsts)
+    elsewhere = contrasts.sum(axis=0) - contrasts
+    chosen = np.argpartition(-np.abs(elsewhere), min(genes, centred.shape[1]) - 1)[:, :genes]
+    weights = np.take_along_axis(elsewhere, chosen, axis=1)
+    lengths = np.linalg.norm(weights, axis=1, keepdims=True)
+    if not lengths.all():
+        return -math.inf
+    values = np.take_along_axis(centred, chosen[embryos], axis=1)
+    scores = (values * (weights / lengths)[embryos]).sum(axis=1)
+    products, squares = np.add.reduceat(side * [scores, side], firsts, axis=1)
+    gap = products.sum() / squares.sum()
+    gaps, weights = products[squares > 0] / squares[squares > 0], squares[squares > 0]
+    if len(gaps) < 2 or np.sqrt(np.cov(gaps, aweights=weights)) >= UNSTEADY_GAP * gap:
+        return -math.inf
+    freedom = layout.sizes - 1
+    residuals = np.add.reduceat(np.square(scores - gap * side), firsts)
+    shares = residuals[freedom > 0] / freedom[freedom > 0] / (scores @ scores / freedom.sum())
+    return float(-np.log(shares + PERFECT_FIT).mean())
+
+
+def best_split(
+    centred: Floats, layout: Layout, *, genes: int, rng: np.random.Generator
+) -> tuple[float, Ints]:
+    """The statistic: the best fit among splits in two by each elected gene, and by all of them."""
+    trials = math.ceil(VOTES_PER_DATA_SET / (layout.blastomeres - 1))
+    elected, _ = elect_genes(centred, layout, trials=trials, count=genes, rng=rng)
+    splits = [
+        cluster(centred[:, columns], layout, most=2, rng=rng).labels[0]
+        for columns in [elected, *elected[:, None]]
+    ]
+    fits = [held_out_fit(centred, layout, halves, genes=genes) for halves in splits]
+    return max(fits), splits[int(np.argmax(fits))]
+
+
+def chance_of_even_deal(layout: Layout) -> float:
+    """How often a shuffle leaves one blastomere's cells spread as evenly as a true type's.
+
+    No shuffle test can give that type a p much below this.
+    """
+
+    def log_choose(n: Ints | int, k: Ints | int) -> Floats:
+        return -np.log(n + 1) - special.betaln(n - k + 1, k + 1)
+
+    n_cells, share = int(layout.starts[-1]), layout.copies / layout.places
+    marked = max(round(n_cells * share), 1)
+
+    def log_weight(n: Ints | int, k: Ints | int) -> Floats:
+        return log_choose(n, k) + k * math.log(share) + (n - k) * math.log1p(-share)
+
+    def ways(size: int) -> Floats:
+        taken = np.arange(min(size, layout.copies) + 1)
+        return np.exp(log_weight(size, taken)) * (size - taken <= layout.places - layout.copies)
+
+    even = reduce(np.convolve, map(ways, layout.sizes))
+    return float(even[marked] / np.exp(log_weight(n_cells, marked)))
+
+
+def without_embryo_effects(values: Floats, layout: Layout) -> Floats:
+    """Removes only as much of each embryo's mean as exceeds chance.
+
+    Removing all of it would blur a gene that is simply on or off, so that the real cells looked
+    more like types than their shuffles.
+    """
+    centred, n_embryos = layout.centre(values), len(layout.sizes)
+    offsets = values - centred - values.mean(axis=0)
+    within = np.square(centred).sum(axis=0) / (len(values) - n_embryos)
+    between = np.square(offsets).sum(axis=0) / (n_embryos - 1)
+    return centred + offsets * np.minimum(within / np.maximum(between, 1e-12), 1)
+
+
+def rotate_cells(centred: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
+    """Random blends of the cells, with exactly their gene-gene covariance (Langsrud 2005)."""
+    freedom = len(centred) - len(layout.sizes)
+
+    def random_frame() -> Floats:
+        frame, triangle = np.linalg.qr(layout.centre(rng.normal(size=(len(centred), freedom))))
+        return frame * np.sign(np.diag(triangle))
+
+    return random_frame() @ (random_frame().T @ centred)
+
+
+def weigh_split(
+    values: Floats,
+    layout: Layout,
+    *,
+    genes: int,
+    level: float,
+    permutations: int,
+    rng: np.random.Generator,
+) -> Evidence:
+    """Tests cells x genes against one type.
+
+    The null shuffles the embryo labels. With few embryos or few cells, too many shuffles come out
+    even for any split to pass, so it rotates the cells instead. That needs roughly Gaussian
+    variation within a type, where the shuffle needs none.
+    """
+    can_shuffle = chance_of_even_deal(layout) <= level / SHUFFLE_HEADROOM
+    centred, exchangeable = layout.centre(values), without_embryo_effects(values, layout)
+
+    def draw_null() -> Floats:
+        if can_shuffle:
+            return layout.centre(rng.permutation(exchangeable))
+        return rotate_cells(centred, layout, rng)
+
+    observed, halves = best_split(centred, layout, genes=genes, rng=rng)
+    planned = max(permutations, math.ceil(1 / level))
+    draws = as_good = 0
+    while draws < planned and as_good + 1 <= level * (planned + 1):
+        null, _ = best_split(draw_null(), layout, genes=genes, rng=rng)
+        draws, as_good = draws + 1, as_good + (null >= observed - 1e-9)
+        if as_good == 0 and draws * level >= CLEAR_RUN:
+            break
+        if as_good >= max(HOPELESS, CLEAR_RUN * level * draws):
+            break
+    null_name = "shuffle" if can_shuffle else "rotation"
+    return Evidence((as_good + 1) / (draws + 1), level, null_name, draws, halves)

@@ -1,0 +1,64 @@
+"""Gene embeddings in the context of their cell, a batch at a time, and each cell's mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from embryome.arrays import Floats, Ints
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import side_by_side
+from embryome.model.tokens import PAD, trimmed
+
+
+@dataclass(frozen=True)
+class EmbeddedBatch:
+    cells: Ints
+    ids: Tensor  # cells x positions
+    mask: Tensor  # false at padding, where `hidden` means nothing
+    hidden: Tensor  # cells x positions x width, in float32
+
+
+def batches(
+    encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
+) -> Iterator[Ints]:
+    size = batch_size or encoder.batch_size(ids.shape[1])
+    return (cells[start : start + size] for start in range(0, len(cells), size))
+
+
+def longest_first(ids: Ints, cells: Ints) -> Ints:
+    """The cells that have a token, in the order that needs the least padding."""
+    lengths = np.count_nonzero(ids, axis=1)[cells]
+    return cells[np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]]
+
+
+def gene_embeddings(
+    encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
+) -> Iterator[EmbeddedBatch]:
+    """The penultimate layer for these cells, in their order. All of it would not fit in memory."""
+    encoder = encoder.for_inference()
+
+    def embed(batch: Ints) -> EmbeddedBatch:
+        on_device, visible = encoder.inputs(trimmed(ids[batch]))
+        hidden = encoder.gene_embeddings(on_device, visible)
+        return EmbeddedBatch(batch, on_device, on_device != PAD, hidden)
+
+    return side_by_side(embed, batches(encoder, ids, cells, batch_size=batch_size), encoder.device)
+
+
+def mean_over_genes(hidden: Tensor, visible: Tensor | None) -> Tensor:
+    """A cell's embedding, from cells x positions x width."""
+    if visible is None:
+        return hidden.mean(dim=1)
+    shares = visible / visible.sum(dim=1, keepdim=True)
+    return (shares[:, None, :] @ hidden)[:, 0]
+
+
+def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:
+    """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
+    cells = longest_first(ids, np.arange(len(ids)))
+    embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
+    for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
+        embeddings[batch.cells] = mean_over_genes(batch.hidden, batch.mask).cpu().numpy()
+    return embeddings

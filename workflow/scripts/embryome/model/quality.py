@@ -1,0 +1,81 @@
+"""How well a model predicts masked genes in held-out cells, beside what needs no model."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from embryome.arrays import Floats, Ints
+from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import rows_per_batch, side_by_side, to_device
+from embryome.model.masking import IGNORED, Masked, Split
+from embryome.model.tokens import PAD, Tokens, trimmed
+
+MAX_CELLS_FOR_RANK_RULE = 20_000
+
+
+def token_losses(encoder: Encoder, masked: Masked) -> Floats:
+    """The loss in each slot that has a label, cell by cell."""
+    size = encoder.batch_size(masked.ids.shape[1])
+    # A slot's logits are held as they come, in float32, and as log probabilities.
+    slots = rows_per_batch(encoder.device, row_bytes=10 * encoder.vocabulary_size)
+
+    def cross_entropy(predictors: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return F.cross_entropy(encoder.logits(predictors).float(), labels, reduction="none")
+
+    def score(start: int) -> torch.Tensor:
+        batch = masked[start : start + size]
+        is_scored = batch.labels != IGNORED
+        positions = to_device(batch.positions * is_scored, encoder.device)
+        ids, visible = encoder.inputs(trimmed(batch.ids))
+        predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
+        scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
+        labels = to_device(batch.labels[is_scored], encoder.device)
+        return torch.cat([*map(cross_entropy, scored.split(slots), labels.split(slots))])
+
+    losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
+    return torch.cat([*losses]).cpu().numpy().astype(np.float64)
+
+
+def question_losses(
+    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+) -> tuple[Ints, dict[str, Floats]]:
+    """For each position where the model sees the mask token, its held-out cell and its losses."""
+    questions, medians = split.questions, tokens.vocabulary.medians
+    cells, slots = np.nonzero(questions.labels != IGNORED)
+    genes, positions = questions.labels[cells, slots], questions.positions[cells, slots]
+
+    size = tokens.vocabulary.size
+    frequencies = gene_frequencies(tokens.ids, split.training, vocabulary_size=size)
+    sample = rng.permutation(split.training)[:MAX_CELLS_FOR_RANK_RULE]
+    rule = RankRule.fit(tokens.ids[sample], frequencies, medians)
+    previous = np.where(positions > 0, tokens.ids[split.held_out[cells], positions - 1], PAD)
+    swapped_previous = swap_for_matching_medians(previous, frequencies, medians, rng=rng)
+    swapped = swap_for_matching_medians(questions.ids, frequencies, medians, rng=rng)
+
+    return cells, {
+        "validation_loss": token_losses(encoder, questions),
+        "frequency_baseline_loss": -np.log(frequencies[genes]),
+        "rank_baseline_loss": -np.log(rule.probabilities(previous, genes)),
+        "swapped_context_loss": token_losses(encoder, replace(questions, ids=swapped)),
+        "swapped_rank_baseline_loss": -np.log(rule.probabilities(swapped_previous, genes)),
+    }
+
+
+def model_quality(
+    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+) -> dict[str, float]:
+    """Mean losses in nats, all at the same positions."""
+    cells, losses = question_losses(encoder, tokens, split, rng=rng)
+    gains = losses["frequency_baseline_loss"] - losses["validation_loss"]
+    # Tokens of one cell are not independent, so the error comes from sums over cells.
+    deviations = np.bincount(cells, gains - gains.mean(), minlength=len(split.held_out))
+    gain_error = np.sqrt(len(deviations) * deviations.var(ddof=1)) / len(gains)
+    return {name: float(values.mean()) for name, values in losses.items()} | {
+        "gain_over_frequencies": float(gains.mean()),
+        "gain_standard_error": float(gain_error),
+        "held_out_cells": len(split.held_out),
+        "scored_tokens": len(gains),
+    }

@@ -1,0 +1,41 @@
+"""Reads the workflow's own counts.h5ad, a block of cells at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import h5py
+from scipy import sparse
+
+from embryome.arrays import Bools
+
+BLOCK_CELLS = 4096
+
+
+def in_scipy_type(values: Any) -> Any:
+    """SciPy's sparse matrices hold no half-precision numbers."""
+    return values.astype("float32") if values.dtype == "float16" else values
+
+
+def csr_blocks(
+    group: h5py.Group, *, shape: tuple[int, int], cells: int = BLOCK_CELLS
+) -> Iterator[sparse.csr_matrix]:
+    n_cells, n_genes = shape
+    indptr = group["indptr"][:]
+    for start in range(0, n_cells, cells):
+        ends = indptr[start : start + cells + 1]
+        span = slice(int(ends[0]), int(ends[-1]))
+        parts = in_scipy_type(group["data"][span]), group["indices"][span], ends - ends[0]
+        yield sparse.csr_matrix(parts, shape=(len(ends) - 1, n_genes))
+
+
+def chunks(path: Path, *, cells: int = BLOCK_CELLS) -> Iterator[sparse.csr_matrix]:
+    """Blocks of int32 counts in the cells' order, with sorted indices and no stored zeros."""
+    with h5py.File(path) as file:
+        yield from csr_blocks(file["X"], shape=file["X"].attrs["shape"], cells=cells)
+
+
+def blocks_with_kept(counts: Path, kept: Bools) -> Iterator[tuple[sparse.csr_matrix, Bools]]:
+    start = 0
+    for block in chunks(counts):
+        yield block, kept[start : (start := start + block.shape[0])]
