@@ -127,28 +127,80 @@ use rule atlas_step as annotate_embeddings with:
         **step("atlas.annotate_embeddings"),
 
 
-use rule model_step as attention with:
+use rule model_step as untrained_model with:
+    input:
+        model="results/{dataset}/model",
+        tokens="results/{dataset}/tokens",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        model=directory("results/{dataset}/controls/untrained"),
+        embeddings="results/{dataset}/controls/untrained_cells.npz",
+    log:
+        "results/{dataset}/logs/untrained_model.log",
+    params:
+        **step("atlas.untrained_model", "training", "inference", "seed", "device"),
+
+
+use rule model_step as train_again with:
+    input:
+        tokens="results/{dataset}/tokens",
+        best=when(BEST_TRIAL, "results/{dataset}/search/best.json"),
+        gate="results/{dataset}/gate/accepted",
+    output:
+        model=directory("results/{dataset}/controls/seed{seed}/model"),
+        curve="results/{dataset}/controls/seed{seed}/training_curve.tsv",
+    log:
+        "results/{dataset}/logs/train_again/{seed}.log",
+    wildcard_constraints:
+        dataset=TRAINED,
+    resources:
+        **needs(memory_gb=8, minutes=120, gpu=True),
+    params:
+        **step("atlas.train_again", "model", "training", "device"),
+
+
+use rule embed_cells as embed_thinned_cells with:
+    input:
+        model="results/{dataset}/model",
+        tokens="results/{dataset}/controls/tokens",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        embeddings="results/{dataset}/controls/thinned_cells.npz",
+    log:
+        "results/{dataset}/logs/embed_thinned_cells.log",
+
+
+use rule model_step as cell_losses with:
     input:
         model="results/{dataset}/model",
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
         gate="results/{dataset}/gate/accepted",
     output:
-        attention="results/{dataset}/attention/{stage}.npz",
+        losses="results/{dataset}/tables/cell_losses.tsv",
     log:
-        "results/{dataset}/logs/attention/{stage}.log",
-    resources:
-        **needs(memory_gb=6, minutes=60, gpu=True),
+        "results/{dataset}/logs/cell_losses.log",
     params:
-        **step("atlas.attention", "stages", "attention.min_occurrences", "inference", "device"),
+        **step("atlas.cell_losses", "training.held_out", "training.mask_share", "seed", "device"),
 
 
-use rule atlas_step as attention_network with:
+use rule atlas_step as neighbour_accuracy with:
     input:
-        attention="results/{dataset}/attention/{stage}.npz",
+        counts="results/{dataset}/counts.h5ad",
+        cells="results/{dataset}/tables/cells.tsv",
+        trained="results/{dataset}/embeddings/cells.npz",
+        untrained="results/{dataset}/controls/untrained_cells.npz",
     output:
-        edges="results/{dataset}/networks/{stage}.tsv",
+        accuracy=reported("results/{dataset}/tables/neighbour_accuracy.tsv", "table"),
     log:
-        "results/{dataset}/logs/attention_network/{stage}.log",
+        "results/{dataset}/logs/neighbour_accuracy.log",
+    resources:
+        **needs(memory_gb=4, streams=True),
     params:
-        **step("atlas.attention_network", "attention.edges_per_gene"),
+        **step(
+            "atlas.neighbour_accuracy",
+            "controls.accuracy_cells",
+            "controls.neighbours",
+            "controls.resamples",
+            "seed",
+        ),

@@ -1,3 +1,30 @@
+use rule model_step as attention with:
+    input:
+        model="results/{dataset}/model",
+        tokens="results/{dataset}/tokens",
+        cells="results/{dataset}/tables/cells.tsv",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        attention="results/{dataset}/attention/{stage}.npz",
+    log:
+        "results/{dataset}/logs/attention/{stage}.log",
+    resources:
+        **needs(memory_gb=6, minutes=60, gpu=True),
+    params:
+        **step("atlas.attention", "stages", "attention.min_occurrences", "inference", "device"),
+
+
+use rule atlas_step as attention_network with:
+    input:
+        attention="results/{dataset}/attention/{stage}.npz",
+    output:
+        edges="results/{dataset}/networks/{stage}.tsv",
+    log:
+        "results/{dataset}/logs/attention_network/{stage}.log",
+    params:
+        **step("atlas.attention_network", "attention.edges_per_gene"),
+
+
 use rule atlas_step as network_topology with:
     input:
         edges="results/{dataset}/networks/{stage}.tsv",

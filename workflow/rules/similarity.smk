@@ -129,3 +129,48 @@ use rule atlas_step as cell_type_timing with:
         "results/{dataset}/logs/cell_type_timing.log",
     params:
         **step("atlas.cell_type_timing", "trends.significance"),
+
+
+use rule gene_cosines as thinned_gene_cosines with:
+    input:
+        model="results/{dataset}/model",
+        tokens="results/{dataset}/controls/tokens",
+        cells="results/{dataset}/tables/cells.tsv",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        cosines="results/{dataset}/controls/similarity/part{part}.parquet",
+    log:
+        "results/{dataset}/logs/thinned_gene_cosines/{part}.log",
+
+
+use rule atlas_step as similarity_controls with:
+    input:
+        unpack(libraries),
+        counted="results/{dataset}/qc/genes.tsv",
+        cells="results/{dataset}/tables/cells.tsv",
+        sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
+        equal_embeddings="results/{dataset}/controls/thinned_cells.npz",
+        sequenced_cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
+        equal_cosines=per_part(
+            "results/{dataset}/controls/similarity/part{part}.parquet", "similarity"
+        ),
+    output:
+        trends="results/{dataset}/tables/similarity_controls.tsv",
+    log:
+        "results/{dataset}/logs/similarity_controls.log",
+    resources:
+        **needs(memory_gb=4, minutes=20),
+    params:
+        **step(
+            "atlas.similarity_controls",
+            "similarity.min_embryos",
+            "similarity.more_cells_than",
+            "similarity.max_pooled_sd",
+            "similarity.min_genes",
+            "enrichment.categories",
+            "enrichment.min_size",
+            "enrichment.max_size",
+            "enrichment.top_terms",
+            "controls.resamples",
+            "seed",
+        ),
