@@ -13,8 +13,8 @@ def drawing_rule(name, drawing):
 
 
 def drawing_log(name, drawing):
-    rule = drawing_rule(name, drawing)
-    job = f"{rule}/{{stage}}" if "{stage}" in name else rule
+    stem = drawing_rule(name, drawing)
+    job = f"{stem}/{{stage}}" if "{stage}" in name else stem
     return f"results/{{dataset}}/logs/{job}.log"
 
 
