@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+import embryome as em
 from embryome.tables import read_table
 
 PROJECT = Path(__file__).parents[2]
@@ -78,15 +79,47 @@ def test_the_planted_cell_types_are_found(project, stage):
     assert adjusted_rand_score(planted[found.index], found) >= 0.95
 
 
+@pytest.mark.parametrize(
+    ("dataset", "name"),
+    [
+        ("simulated-atlas", "fig1"),
+        ("simulated-ascidian", "fig7"),
+        ("simulated-ascidian", "fig2_stage32"),
+    ],
+)
+def test_python_draws_the_same_figure(project, dataset, name, tmp_path):
+    run = em.results(project / "results" / dataset)
+    assert name in run.figures
+    run.figure(name).savefig(tmp_path / "again.png")
+    assert (tmp_path / "again.png").read_bytes() == (
+        run.folder / f"figures/{name}.png"
+    ).read_bytes()
+
+
+def test_python_reads_every_table_and_names_a_wrong_one(project):
+    run = em.results(project / "results/simulated-atlas")
+    assert {"networks/late", "network_topology", "claims"} <= {*run.tables}
+    assert all(len(run.table(name).columns) for name in run.tables)
+    assert run.claims.verdict.equals(run.table("claims").verdict)
+    with pytest.raises(em.InputError, match="Did you mean 'umap'"):
+        run.table("umpa")
+    with pytest.raises(em.InputError, match="No figure is 'fig9'"):
+        run.figure("fig9")
+
+
 def test_a_second_run_does_nothing(planned):
     assert planned() == set()
 
 
-def test_a_comment_a_touch_or_a_reinstall_reruns_nothing(project, planned):
+def test_a_comment_a_touch_a_reinstall_or_plumbing_reruns_nothing(project, planned):
     for part in ("workflow", "config", "envs", "resources"):
         for path in (project / part).rglob("*"):
             path.touch()
-    with appended(project / PACKAGE / "model/ranking.py", "\n# A comment.\n"):
+    with (
+        appended(project / PACKAGE / "model/ranking.py", "\n# A comment.\n"),
+        appended(project / PACKAGE / "tables.py", "\nCHANGED = True\n"),
+        appended(project / PACKAGE / "steps/job.py", "\nCHANGED = True\n"),
+    ):
         assert planned() == set()
 
 
@@ -101,22 +134,22 @@ def test_a_missing_figure_is_redrawn_alone(project, planned, snakemake):
 
 def test_a_figures_code_or_setting_reruns_only_figures(project, planned):
     with appended(project / PACKAGE / "figures/hourglass.py", "\nCHANGED = True\n"):
-        assert planned() - ALWAYS == {"hourglass_figure"}
+        assert planned() - ALWAYS == {"draw_hourglass"}
     rules = planned(config=atlas_with(figures={"dpi": 90})) - ALWAYS
-    assert "hourglass_figure" in rules
-    assert all("figure" in rule or rule.startswith("draw_") for rule in rules)
+    assert "draw_hourglass" in rules
+    assert all(rule.startswith("draw_") for rule in rules)
 
 
 def test_a_network_setting_does_not_retrain(planned):
     rules = planned(config=atlas_with(attention={"edges_per_gene": 4}))
-    assert {"attention_network", "hourglass_figure"} <= rules
+    assert {"attention_network", "draw_hourglass"} <= rules
     assert not rules & {"tokenize", "train", "embed_cells", "attention"}
 
 
 def test_the_tokenizers_code_reruns_all_that_depends_on_it(project, planned):
     with appended(project / PACKAGE / "model/ranking.py", "\nCHANGED = True\n"):
         rules = planned()
-    assert {"tokenize", "train", "attention", "hourglass_figure"} <= rules
+    assert {"tokenize", "train", "attention", "draw_hourglass"} <= rules
     assert not rules & {"qc", "simulate_atlas", "expression"}
 
 
@@ -140,14 +173,13 @@ def test_new_data_reaches_past_every_checkpoint_in_one_run(project, snakemake, p
     assert planned(target, config=config) == set()
 
 
-def test_a_late_job_hears_of_the_checkpoints_that_did_not_rerun(project, snakemake):
+def test_files_deleted_around_the_checkpoints_are_made_again(project, snakemake):
     config = {"datasets": {"simulated-ascidian": {"extends": "simulated-ascidian", "seed": 1}}}
-    tables = project / "results/simulated-ascidian/tables"
-    for path in [*tables.glob("signal_stage*.tsv"), *tables.glob("shuffle_*.tsv")]:
-        path.unlink()
-    (tables / "hypotheses_stage32.tsv").unlink()
-    (tables.parent / "figures/fig6.png").unlink()
-    snakemake(
-        project, "results/simulated-ascidian/figures/fig6.png", config=config, project=project
-    )
-    assert "neighbour" in set(read_table(tables / "hypotheses_stage32.tsv").hypothesis)
+    results = project / "results/simulated-ascidian"
+    for name in ("embryos", "signal_stage32", "stage_plan", "hypotheses_stage32"):
+        (results / f"tables/{name}.tsv").unlink()
+    for name in ("figures/fig6.png", "stage32/marker_evidence.tsv"):
+        (results / name).unlink()
+    target = "results/simulated-ascidian/figures/fig6.png"
+    snakemake(project, target, config=config, project=project)
+    assert "neighbour" in set(read_table(results / "tables/hypotheses_stage32.tsv").hypothesis)

@@ -52,26 +52,24 @@ def launcher_module(path):
     return runpy.run_path(str(package_file(path)))
 
 
+SETTINGS = launcher_module("settings/resolve.py")
+
+
 def refuse_misread_names():
+    misread_names = launcher_module("settings/yaml_names.py")["misread_names"]
     for path in filter(Path.is_file, map(Path, workflow.configfiles)):
-        for fault in launcher_module("settings/yaml_names.py")["misread_names"](
-            path.read_text("utf-8")
-        ):
+        for fault in misread_names(path.read_text("utf-8")):
             raise WorkflowError(f"Config: {path}, {fault}")
 
 
 def resolve_config():
     refuse_misread_names()
-    library, shipped = launcher_module("settings/resolve.py"), read_project_yaml(
-        "config/config.yaml"
-    )
-    schemas = library["load_schemas"](lambda name: read_project_yaml(f"workflow/schemas/{name}"))
-    given = library["without_copied_config"](
-        config, workflow.config_settings.overwrite_config, shipped
-    )
+    shipped, typed = read_project_yaml("config/config.yaml"), workflow.config_settings
+    schemas = SETTINGS["load_schemas"](lambda name: read_project_yaml(f"workflow/schemas/{name}"))
+    own = SETTINGS["without_copied_config"](config, typed.overwrite_config, shipped)
     try:
-        run, datasets = library["resolve"](given, shipped, schemas)
-    except library["ConfigError"] as error:
+        run, datasets = SETTINGS["resolve"](own, shipped, schemas)
+    except SETTINGS["ConfigError"] as error:
         raise WorkflowError(str(error)) from None
     conflicts = launcher_module("settings/conflicts.py")["conflicts"]
     for name, settings in datasets.items():

@@ -5,7 +5,7 @@ properties:
     description: "`atlas` is many cells over a time course; `lineage` is whole embryos, cell by cell."
     enum: [atlas, lineage]
   extends:
-    description: A built-in dataset whose settings this one starts from.
+    description: Another dataset, of yours or built in, whose settings this one starts from. A built-in name always means the built-in dataset.
     type: string
   preset:
     description: "`paper` has the papers' sizes; `small` has a smaller model and fewer draws, for a first look."

@@ -7,7 +7,9 @@ import pytest
 import yaml
 from snakemake.utils import update_config
 
+from embryome.errors import InputError
 from embryome.settings.conflicts import conflicts
+from embryome.settings.defaults import dataset_settings
 from embryome.settings.resolve import ConfigError, load_schemas, resolve, without_copied_config
 from embryome.settings.yaml_names import misread_names
 
@@ -56,6 +58,23 @@ def test_sections_merge_but_free_mappings_replace():
     assert resolved(MINE % "preset: paper")[1]["mine"]["simulate"]["genes"] == 15000
 
 
+def test_a_dataset_extends_any_other():
+    text = """datasets:
+      c: {extends: b, training: {epochs: 1}}
+      b: {extends: a, seed: 2}
+      a: {kind: atlas, counts: a.h5ad, seed: 1, training: {batch_size: 8}}"""
+    settings = resolved(text)[1]["c"]
+    assert (settings["counts"], settings["seed"]) == ("a.h5ad", 2)
+    assert (settings["training"]["epochs"], settings["training"]["batch_size"]) == (1, 8)
+
+
+def test_python_has_the_workflows_defaults_and_checks():
+    text = "datasets: {mine: {kind: atlas, counts: adata, preset: small, seed: 3}}"
+    assert dataset_settings("atlas", preset="small", seed=3) == resolved(text)[1]["mine"]
+    with pytest.raises(InputError, match=r"^unknown key training.epoch. Did you mean 'epochs'"):
+        dataset_settings("atlas", training={"epoch": 3})
+
+
 def test_a_dataset_overrides_the_top_level():
     datasets = resolved("seed: 4\nfigures: {dpi: 90}\n" + MINE % "figures: {font_size: 9}")[1]
     assert datasets["mine"]["seed"] == 4
@@ -78,7 +97,8 @@ def test_numbers_may_have_exponents():
         ("datasets: {a: {kind: atlas, stages: {early: [no]}}}", "put it in quotes"),
         ("run: [simulated-atlass]", "Did you mean 'simulated-atlas'"),
         ("datasets: {simulated-atlas: {seed: 1}}", "add `extends: simulated-atlas`"),
-        ("datasets: {mine: {extends: simulated}}", "no built-in dataset"),
+        ("datasets: {mine: {extends: simulated}}", "no dataset is 'simulated'"),
+        ("datasets: {a: {extends: b}, b: {extends: a}}", "a extends b extends a"),
         ("datasets: {../up: {kind: atlas}}", "name may hold letters"),
     ],
 )

@@ -1,9 +1,12 @@
 from embryome.launcher.digest import CodeDigests
 
 SOURCES = {
-    "embryome.step": "from embryome.science.tokens import rank\ndef run():\n    return rank()",
+    "embryome.step": "import embryome.tables, embryome.store.tokens\n"
+    "from embryome.science.tokens import rank\ndef run():\n    return rank()",
     "embryome.science.tokens": "def rank():\n    from embryome.science import order\n    return 1",
     "embryome.science.order": "import embryome.step\nLIMIT = 5",
+    "embryome.tables": "SEPARATOR = 1",
+    "embryome.store.tokens": "NAME = 1",
     "embryome.unused": "LIMIT = 5",
 }
 
@@ -20,3 +23,7 @@ def test_comments_docstrings_layout_and_unused_modules_do_not_count():
 
 def test_code_counts_however_deep_it_is_imported():
     assert digest(science_order="import embryome.step\nLIMIT = 6") != digest()
+
+
+def test_plumbing_does_not_count():
+    assert digest(tables="SEPARATOR = 2", store_tokens="NAME = 2") == digest()

@@ -32,14 +32,7 @@ def step(name, *keys, draws=None, fetches=False, compiles=True):
     modules = [f"embryome.steps.{name}"] + ([f"embryome.figures.{draws}"] if draws else [])
 
     def settings(wildcards):
-        chosen = {}
-        for key in keys:
-            *sections, leaf = key.split(".")
-            given, target = DATASETS[wildcards.dataset], chosen
-            for section in sections:
-                given, target = given[section], target.setdefault(section, {})
-            target[leaf] = given[leaf]
-        return chosen
+        return SETTINGS["chosen_settings"](DATASETS[wildcards.dataset], keys)
 
     def named(files):
         return {

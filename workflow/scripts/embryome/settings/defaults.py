@@ -1,6 +1,7 @@
 """The workflow's settings for a caller in Python, with the same defaults and checks."""
 
 import functools
+import json
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,18 @@ def schemas() -> dict[str, Tree]:
     return load_schemas(lambda name: yaml.safe_load(Path(folder, name).read_bytes()))
 
 
+def plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, pandas' lists and paths, as a config would hold them."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def dataset_settings(kind: str, /, **given: Any) -> Tree:
     """Every setting of one dataset. `given` has the config's keys, with sections as dicts.
 
     >>> dataset_settings("atlas", preset="small", training={"epochs": 2})["model"]["width"]
     64
     """
-    dataset = {"kind": kind, "counts": NAME} | given
+    dataset = {"kind": kind, "counts": NAME} | json.loads(json.dumps(given, default=plain))
     try:
         settings = resolve({"datasets": {NAME: dataset}}, {"datasets": {}}, schemas())[1][NAME]
     except ConfigError as error:

@@ -124,15 +124,24 @@ def with_defaults(given: Tree, schema: Tree, preset: str) -> Tree:
     return filled
 
 
-def own_settings(name: str, given: Tree, built_in: Tree, schemas: dict[str, Tree]) -> Tree:
-    """A dataset's checked settings, on top of those of the dataset that it extends."""
-    where = f"datasets.{name}."
+def own_settings(
+    name: str, defined: Tree, built_in: Tree, schemas: dict[str, Tree], heirs: tuple[str, ...] = ()
+) -> Tree:
+    """A dataset's checked settings, on top of those of the dataset that it extends.
+
+    A built-in name always means the built-in dataset, so that one can be extended under its name.
+    """
+    given, where = defined[name], f"datasets.{name}."
     base: Tree = {}
     if (parent := given.get("extends")) is not None:
-        if not isinstance(parent, str) or parent not in built_in:
-            hint = nearest(str(parent), built_in)
-            raise ConfigError(f"Config: {where}extends: no built-in dataset is {parent!r}. {hint}")
-        base = own_settings(parent, built_in[parent], built_in, schemas)
+        if not isinstance(parent, str) or parent not in defined:
+            hint = nearest(str(parent), defined)
+            raise ConfigError(f"Config: {where}extends: no dataset is {parent!r}. {hint}")
+        if parent in (*heirs, name) and parent not in built_in:
+            circle = " extends ".join([*heirs, name, parent])
+            raise ConfigError(f"Config: {where}extends goes in a circle: {circle}.")
+        among = built_in if parent in built_in else defined
+        base = own_settings(parent, among, built_in, schemas, (*heirs, name))
     kind = given.get("kind", base.get("kind"))
     if kind not in tuple(SECTIONS):
         hint = f" To change the built-in dataset, add `extends: {name}`." * (name in built_in)
@@ -174,9 +183,9 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
     top = merge(shipped, user, schemas["config"])
     shared = {key: value for key, value in top.items() if key not in RUN_KEYS}
 
-    datasets = {}
-    for name, given in (shipped["datasets"] | user.get("datasets", {})).items():
-        own = own_settings(name, given, shipped["datasets"], schemas)
+    datasets, defined = {}, shipped["datasets"] | user.get("datasets", {})
+    for name in defined:
+        own = own_settings(name, defined, shipped["datasets"], schemas)
         schema = schemas[own["kind"]]
         settings = with_defaults(merge(shared, own, schema), schema, own.get("preset", "paper"))
         settings["simulated"] |= settings["simulate"] is not None
@@ -189,3 +198,15 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
         if name not in datasets:
             raise ConfigError(f"Config: run: no dataset is {name!r}. {nearest(name, datasets)}")
     return run, datasets
+
+
+def chosen_settings(settings: Tree, keys: Iterable[str]) -> Tree:
+    """Only these keys. One with dots, such as `training.epochs`, takes a part of its section."""
+    chosen: Tree = {}
+    for key in keys:
+        *sections, leaf = key.split(".")
+        given, target = settings, chosen
+        for section in sections:
+            given, target = given[section], target.setdefault(section, {})
+        target[leaf] = given[leaf]
+    return chosen
