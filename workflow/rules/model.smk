@@ -2,6 +2,23 @@
 SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.attention_dropout
     training.warmup training.clip_norm training.mask_share training.held_out training.start
     training.start_rank training.anchor training.mixed_precision training.compile""".split()
+# What a stored model remembers for Python's `load`. None of it shapes the training.
+USE_KEYS = "preset layer gene_names spike_ins round_counts qc inference".split()
+
+
+use rule atlas_step as qc with:
+    input:
+        counts="results/{dataset}/counts.h5ad",
+    output:
+        cells="results/{dataset}/qc/cells.tsv",
+        genes="results/{dataset}/qc/genes.tsv",
+        steps=reported("results/{dataset}/tables/qc_steps.tsv", "table"),
+    log:
+        "results/{dataset}/logs/qc.log",
+    resources:
+        **needs(memory_gb=2, streams=True),
+    params:
+        **step("model.qc", "qc", "published"),
 
 
 use rule atlas_step as tokenize with:
@@ -18,7 +35,7 @@ use rule atlas_step as tokenize with:
     resources:
         **needs(memory_gb=3, streams=True),
     params:
-        **step("atlas.tokenize", "tokens"),
+        **step("model.tokenize", "tokens"),
 
 
 use rule model_step as search with:
@@ -34,7 +51,7 @@ use rule model_step as search with:
     resources:
         **needs(memory_gb=8, minutes=480, gpu=True),
     params:
-        **step("atlas.search", *SEARCH_KEYS, "seed", "device"),
+        **step("model.search", *SEARCH_KEYS, "seed", "device"),
 
 
 use rule model_step as train with:
@@ -51,7 +68,10 @@ use rule model_step as train with:
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
-        **step("atlas.train", "model", "training", "seed", "device"),
+        **with_untracked(
+            step("model.train", "model", "training", "seed", "device"),
+            lambda wildcards: {key: setting(wildcards.dataset, key) for key in USE_KEYS},
+        ),
 
 
 use rule any_step as adopt_model with:
@@ -65,7 +85,7 @@ use rule any_step as adopt_model with:
     wildcard_constraints:
         dataset=PRETRAINED,
     params:
-        **step("atlas.adopt_model"),
+        **step("model.adopt_model"),
 
 
 use rule model_step as model_quality with:
@@ -77,7 +97,7 @@ use rule model_step as model_quality with:
     log:
         "results/{dataset}/logs/model_quality.log",
     params:
-        **step("atlas.model_quality", "training.held_out", "training.mask_share", "seed", "device"),
+        **step("model.model_quality", "training.held_out", "training.mask_share", "seed", "device"),
 
 
 use rule atlas_step as judge_model with:
@@ -88,7 +108,7 @@ use rule atlas_step as judge_model with:
     log:
         "results/{dataset}/logs/judge_model.log",
     params:
-        **step("atlas.judge_model", "gate", "pretrained", "training.start"),
+        **step("model.judge_model", "gate", "pretrained", "training.start"),
 
 
 use rule atlas_step as accept_model with:
@@ -99,7 +119,7 @@ use rule atlas_step as accept_model with:
     log:
         "results/{dataset}/logs/accept_model.log",
     params:
-        **step("atlas.accept_model"),
+        **step("model.accept_model"),
 
 
 use rule model_step as embed_cells with:
@@ -112,7 +132,7 @@ use rule model_step as embed_cells with:
     log:
         "results/{dataset}/logs/embed_cells.log",
     params:
-        **step("atlas.embed_cells", "inference", "device"),
+        **step("model.embed_cells", "inference", "device"),
 
 
 use rule atlas_step as annotate_embeddings with:
@@ -124,7 +144,7 @@ use rule atlas_step as annotate_embeddings with:
     log:
         "results/{dataset}/logs/annotate_embeddings.log",
     params:
-        **step("atlas.annotate_embeddings"),
+        **step("model.annotate_embeddings"),
 
 
 use rule model_step as untrained_model with:
@@ -138,10 +158,10 @@ use rule model_step as untrained_model with:
     log:
         "results/{dataset}/logs/untrained_model.log",
     params:
-        **step("atlas.untrained_model", "training", "inference", "seed", "device"),
+        **step("model.untrained_model", "training", "inference", "seed", "device"),
 
 
-use rule model_step as train_again with:
+use rule train as train_again with:
     input:
         tokens="results/{dataset}/tokens",
         best=when(BEST_TRIAL, "results/{dataset}/search/best.json"),
@@ -151,12 +171,8 @@ use rule model_step as train_again with:
         curve="results/{dataset}/controls/seed{seed}/training_curve.tsv",
     log:
         "results/{dataset}/logs/train_again/{seed}.log",
-    wildcard_constraints:
-        dataset=TRAINED,
-    resources:
-        **needs(memory_gb=8, minutes=120, gpu=True),
     params:
-        **step("atlas.train_again", "model", "training", "device"),
+        **step("model.train", "model", "training", "device"),
 
 
 use rule embed_cells as embed_thinned_cells with:
@@ -181,7 +197,7 @@ use rule model_step as cell_losses with:
     log:
         "results/{dataset}/logs/cell_losses.log",
     params:
-        **step("atlas.cell_losses", "training.held_out", "training.mask_share", "seed", "device"),
+        **step("model.cell_losses", "training.held_out", "training.mask_share", "seed", "device"),
 
 
 use rule atlas_step as neighbour_accuracy with:
@@ -198,7 +214,7 @@ use rule atlas_step as neighbour_accuracy with:
         **needs(memory_gb=4, streams=True),
     params:
         **step(
-            "atlas.neighbour_accuracy",
+            "model.neighbour_accuracy",
             "controls.accuracy_cells",
             "controls.neighbours",
             "controls.resamples",

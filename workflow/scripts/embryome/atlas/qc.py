@@ -1,14 +1,18 @@
 """Chooses the cells and genes that the model sees, in one pass over the counts."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scanpy as sc
 from scipy import sparse
 
-from embryome.inputs.gene_groups import GeneGroup
+from embryome.arrays import Bools
+from embryome.errors import InputError
+from embryome.inputs.gene_groups import GeneGroup, gene_groups
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,53 @@ def quality_control(
     steps["cells"] = len(cells) - steps["cells_removed"].cumsum()
     steps["genes"] = len(genes) - steps["genes_removed"].cumsum()
     return Quality(cells, genes, steps)
+
+
+def kept_cells(
+    blocks: Iterable[sparse.csr_matrix], genes: pd.DataFrame, qc: Mapping[str, Any], *, where: str
+) -> Bools:
+    """Which cells pass the section `qc`. That depends on no other cell."""
+    groups = gene_groups(genes, qc, where=where)
+    judged = (judge_cells(block, min_genes=qc["min_genes"], groups=groups) for block in blocks)
+    return np.concatenate([cells["kept"] for cells in judged])
+
+
+def labelled_quality(
+    blocks: Iterable[sparse.csr_matrix],
+    cells: pd.Index,
+    genes: pd.DataFrame,
+    qc: Mapping[str, Any],
+    *,
+    where: str,
+) -> Quality:
+    """By the section `qc`, with columns `cell` and `gene`. It refuses to keep nothing."""
+    groups = gene_groups(genes, qc, where=where)
+    quality = quality_control(
+        blocks, min_genes=qc["min_genes"], min_cells=qc["min_cells"], groups=groups
+    )
+    given, kept = quality.steps.iloc[0], quality.steps.iloc[-1]
+    outcome = (
+        f"QC keeps {kept['cells']:,} of {given['cells']:,} cells "
+        f"and {kept['genes']:,} of {given['genes']:,} genes."
+    )
+    if not kept["genes"]:
+        raise InputError(
+            f"{outcome} The median cell has {quality.cells['n_genes'].median():g} genes. "
+            f"Loosen the limits under `qc`:\n{quality.steps.to_string(index=False, na_rep='')}"
+        )
+    logging.getLogger(__name__).info(outcome)
+    quality.cells.insert(0, "cell", cells)
+    quality.genes.insert(0, "gene", genes.index)
+    return quality
+
+
+def beside_published(steps: pd.DataFrame, published: Mapping[str, int | None]) -> pd.DataFrame:
+    """Adds a paper's numbers of `cells` and `genes`, where they are known."""
+    for unit, number in published.items():
+        if number:
+            steps = steps.assign(**{f"published_{unit}": number})
+            excess = steps[unit].iloc[-1] - number
+            logging.getLogger(__name__).info(
+                f"The paper keeps {number:,} {unit}: {excess:+,} here."
+            )
+    return steps

@@ -1,13 +1,23 @@
 """A new Zebraformer, with random weights."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import torch
 from transformers import BertConfig, BertForMaskedLM
 
-from embryome.errors import InputError
 from embryome.model.encoder import LAYER_NORM_EPS
 from embryome.model.tokens import PAD
+
+BERT_NAMES = {
+    "width": "hidden_size",
+    "layers": "num_hidden_layers",
+    "heads": "num_attention_heads",
+    "feed_forward": "intermediate_size",
+    "dropout": "hidden_dropout_prob",
+    "attention_dropout": "attention_probs_dropout_prob",
+}
 
 
 @dataclass(frozen=True)
@@ -19,12 +29,10 @@ class Architecture:
     dropout: float = 0.0
     attention_dropout: float = 0.0
 
-    def __post_init__(self) -> None:
-        if self.width % self.heads:
-            raise InputError(
-                f"Config: a model's width ({self.width}) must be a multiple of its number of "
-                f"heads ({self.heads}). Change `width` or `heads`."
-            )
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> Self:
+        """From a stored model's `config.json`."""
+        return cls(**{name: config[key] for name, key in BERT_NAMES.items()})
 
 
 def new_model(
@@ -33,12 +41,7 @@ def new_model(
     torch.manual_seed(seed)
     config = BertConfig(
         vocab_size=vocabulary_size,
-        hidden_size=architecture.width,
-        num_hidden_layers=architecture.layers,
-        num_attention_heads=architecture.heads,
-        intermediate_size=architecture.feed_forward,
-        hidden_dropout_prob=architecture.dropout,
-        attention_probs_dropout_prob=architecture.attention_dropout,
+        **{key: getattr(architecture, name) for name, key in BERT_NAMES.items()},
         max_position_embeddings=max_tokens,
         layer_norm_eps=LAYER_NORM_EPS,
         pad_token_id=PAD,

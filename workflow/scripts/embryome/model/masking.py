@@ -53,7 +53,7 @@ def at_mask_tokens(masked: Masked) -> Masked:
 
 
 @dataclass(frozen=True)
-class Split:
+class CellSplit:
     training: Ints
     held_out: Ints
     questions: Masked  # one fixed masking of the held-out cells
@@ -61,7 +61,7 @@ class Split:
 
 def split_cells(
     ids: Ints, cells: Ints, *, held_out: float, mask_share: float, vocabulary_size: int, seed: int
-) -> Split:
+) -> CellSplit:
     """The same arguments give the same split, so training and its judge need share no file."""
     if len(cells) < 4:
         raise InputError(
@@ -72,4 +72,4 @@ def split_cells(
     n_held_out = int(np.clip(round(held_out * len(cells)), 2, MAX_HELD_OUT))
     tested, trained = map(np.sort, np.split(rng.permutation(cells), [n_held_out]))
     masked = mask_tokens(ids[tested], share=mask_share, vocabulary_size=vocabulary_size, rng=rng)
-    return Split(trained, tested, at_mask_tokens(masked))
+    return CellSplit(trained, tested, at_mask_tokens(masked))

@@ -1,16 +1,25 @@
 """How well a cell's nearest neighbours predict its labels."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_matrix
 from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
-from embryome.arrays import Floats, Ints
+from embryome.arrays import Bools, Floats, Ints
+from embryome.atlas.estimates import embryo_means
+from embryome.replicates import has_embryos
+from embryome.streams import stream
 
 COMPONENTS = 50
 FOLDS = 5
+LABELS = ("cell_type", "time", "domain")
+COLUMNS = ["label", "held_out", "method", "cells", "accuracy", "low", "high"]
+COLUMNS += ["trained_lead", "lead_low", "lead_high"]
 
 
 def principal_components(counts: csr_matrix, *, rng: np.random.Generator) -> Floats:
@@ -37,3 +46,49 @@ def is_predicted(embeddings: Floats, labels: Ints, folds: Ints, *, neighbours: i
     voter = KNeighborsClassifier(neighbours, algorithm="brute")
     predicted = cross_val_predict(voter, units, labels, groups=folds, cv=LeaveOneGroupOut())
     return (predicted == labels).astype(float)
+
+
+def neighbour_accuracy(
+    embeddings: Mapping[str, Floats],
+    counts_of: Callable[[Bools], csr_matrix],
+    cells: pd.DataFrame,
+    kept: Bools,
+    *,
+    accuracy_cells: int,
+    neighbours: int,
+    resamples: int,
+    seed: int,
+) -> pd.DataFrame:
+    """For each label of `cells`, from each embedding and from PCA, with the first one's lead.
+
+    `counts_of` gives the counts of the cells that it is asked for.
+    """
+    rng = stream(seed, "atlas.neighbour_accuracy")
+    chosen = np.sort(rng.permutation(np.flatnonzero(kept))[:accuracy_cells])
+    methods = {name: points[chosen] for name, points in embeddings.items()}
+    methods["PCA"] = principal_components(counts_of(np.isin(np.arange(len(kept)), chosen)), rng=rng)
+    cells = cells.iloc[chosen]
+
+    rows = []
+    for label in (label for label in LABELS if label in cells):
+        is_named = cells[[label, "embryo"]].notna().all(axis=1).to_numpy()
+        if not is_named.any():
+            continue
+        labels, embryos = (pd.factorize(cells.loc[is_named, key])[0] for key in (label, "embryo"))
+        splits = {"embryo": embryos} if has_embryos(cells) else {}
+        splits["random fifth"] = random_folds(len(labels), rng=rng)
+        for held_out, folds in splits.items():
+            hits = np.column_stack(
+                [
+                    is_predicted(points[is_named], labels, folds, neighbours=neighbours)
+                    for points in methods.values()
+                ]
+            )
+            scores = np.hstack([hits, hits[:, :1] - hits])
+            found = embryo_means(scores, embryos, resamples=resamples, rng=rng)
+            leads = found[len(methods) :]
+            rows += [
+                (label, held_out, method, len(labels), *accuracy, *lead)
+                for method, accuracy, lead in zip(methods, found, leads, strict=False)
+            ]
+    return pd.DataFrame(rows, columns=COLUMNS)

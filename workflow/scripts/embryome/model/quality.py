@@ -1,8 +1,11 @@
 """How well a model predicts masked genes in held-out cells, beside what needs no model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 import torch.nn.functional as F
 
@@ -10,8 +13,10 @@ from embryome.arrays import Floats, Ints
 from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import rows_per_batch, side_by_side, to_device
-from embryome.model.masking import IGNORED, Masked, Split
+from embryome.model.masking import IGNORED, CellSplit, Masked, at_mask_tokens, mask_tokens
+from embryome.model.split import configured_split
 from embryome.model.tokens import PAD, Tokens, trimmed
+from embryome.streams import stream
 
 MAX_CELLS_FOR_RANK_RULE = 20_000
 
@@ -40,7 +45,7 @@ def token_losses(encoder: Encoder, masked: Masked) -> Floats:
 
 
 def question_losses(
-    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+    encoder: Encoder, tokens: Tokens, split: CellSplit, *, rng: np.random.Generator
 ) -> tuple[Ints, dict[str, Floats]]:
     """For each position where the model sees the mask token, its held-out cell and its losses."""
     questions, medians = split.questions, tokens.vocabulary.medians
@@ -65,9 +70,10 @@ def question_losses(
 
 
 def model_quality(
-    encoder: Encoder, tokens: Tokens, split: Split, *, rng: np.random.Generator
+    encoder: Encoder, tokens: Tokens, settings: Mapping[str, Any]
 ) -> dict[str, float]:
-    """Mean losses in nats, all at the same positions."""
+    """Mean losses in nats, all at the same positions of the cells that `settings` hold out."""
+    split, rng = configured_split(tokens, settings), stream(settings["seed"], "atlas.model_quality")
     cells, losses = question_losses(encoder, tokens, split, rng=rng)
     gains = losses["frequency_baseline_loss"] - losses["validation_loss"]
     # Tokens of one cell are not independent, so the error comes from sums over cells.
@@ -79,3 +85,24 @@ def model_quality(
         "held_out_cells": len(split.held_out),
         "scored_tokens": len(gains),
     }
+
+
+def cell_losses(
+    encoder: Encoder, tokens: Tokens, cells: pd.DataFrame, settings: Mapping[str, Any]
+) -> pd.DataFrame:
+    """Of each held-out cell, and of as many training cells. `cells` has `cell` and `embryo`."""
+    split, rng = configured_split(tokens, settings), stream(settings["seed"], "atlas.cell_losses")
+    seen = np.sort(rng.permutation(split.training)[: len(split.held_out)])
+    share, size = settings["training"]["mask_share"], tokens.vocabulary.size
+    questions = mask_tokens(tokens.ids[seen], share=share, vocabulary_size=size, rng=rng)
+    trained_on = CellSplit(split.training, seen, at_mask_tokens(questions))
+
+    tables = []
+    for name, asked in {"held out": split, "training": trained_on}.items():
+        slots, losses = question_losses(encoder, tokens, asked, rng=rng)
+        scored, cell_of_slot, counts = np.unique(slots, return_inverse=True, return_counts=True)
+        means = {key: np.bincount(cell_of_slot, values) / counts for key, values in losses.items()}
+        table = cells[["cell", "embryo"]].iloc[asked.held_out[scored]]
+        tables.append(table.assign(tokens=counts, **means))
+        tables[-1].insert(0, "set", name)
+    return pd.concat(tables, ignore_index=True)

@@ -1,8 +1,9 @@
 """The training loop. Each step is seeded by its number, so a resumed run needs no random state."""
 
+import logging
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from embryome.model.encoder import Encoder
 from embryome.model.hardware import has_bfloat16, to_device
 from embryome.model.informed_start import inform
 from embryome.model.loss import Batch, compiled_losses, eager_losses
-from embryome.model.masking import Split, mask_tokens
+from embryome.model.masking import CellSplit, mask_tokens
 from embryome.model.quality import token_losses
 from embryome.model.tokens import PAD, Tokens, trimmed
 
@@ -74,16 +75,9 @@ def starting_point(
 
 class Trainer:
     def __init__(
-        self,
-        start: Start,
-        ids: Ints,
-        split: Split,
-        recipe: Recipe,
-        *,
-        seed: int,
-        tell: Callable[[str], None] = print,
+        self, start: Start, ids: Ints, split: CellSplit, recipe: Recipe, *, seed: int
     ) -> None:
-        (model, self.anchor), self.tell = start, tell
+        model, self.anchor = start
         self.model, self.ids, self.split, self.recipe, self.seed = model, ids, split, recipe, seed
         mixed = recipe.mixed_precision and has_bfloat16(model.device)
         self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
@@ -137,7 +131,7 @@ class Trainer:
                 return self.backpropagate(cells)
             except Exception as error:
                 reason = f"{type(error).__name__}: {error}".strip().partition("\n")[0]
-                self.tell(
+                logging.getLogger(__name__).info(
                     f"Compiling failed, so training goes on uncompiled, which is slower ({reason})."
                     " Compiling needs a C compiler and Python's headers on this machine."
                 )

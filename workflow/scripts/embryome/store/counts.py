@@ -1,6 +1,6 @@
 """Reads the workflow's own counts.h5ad, a block of cells at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,19 @@ def chunks(path: Path, *, cells: int = BLOCK_CELLS) -> Iterator[sparse.csr_matri
         yield from csr_blocks(file["X"], shape=file["X"].attrs["shape"], cells=cells)
 
 
-def blocks_with_kept(counts: Path, kept: Bools) -> Iterator[tuple[sparse.csr_matrix, Bools]]:
+def beside(
+    blocks: Iterable[sparse.csr_matrix], kept: Bools
+) -> Iterator[tuple[sparse.csr_matrix, Bools]]:
+    """Each block, with its own part of a flag for every cell."""
     start = 0
-    for block in chunks(counts):
+    for block in blocks:
         yield block, kept[start : (start := start + block.shape[0])]
+
+
+def blocks_with_kept(counts: Path, kept: Bools) -> Iterator[tuple[sparse.csr_matrix, Bools]]:
+    return beside(chunks(counts), kept)
+
+
+def read_cells(counts: Path, chosen: Bools) -> sparse.csr_matrix:
+    blocks = [block[rows] for block, rows in blocks_with_kept(counts, chosen)]
+    return sparse.vstack(blocks, format="csr")

@@ -1,23 +1,70 @@
-"""Loads `model/` for inference, on the device that the config asks for."""
+"""Reads and writes `model/`, in the files that `BertForMaskedLM.from_pretrained` opens."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load, load_file, save
 
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import choose_device, has_bfloat16
+from embryome.model.tokens import Vocabulary
+from embryome.store.pretrained import CONFIG, SETTINGS, WEIGHTS
+from embryome.store.tokens import read_json, write_encoding
+
+
+@dataclass(frozen=True)
+class Bert:
+    """A model's config and weights, which take no import of transformers to hold."""
+
+    config: dict[str, Any]
+    weights: Mapping[str, torch.Tensor]
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        """From a `BertForMaskedLM`."""
+        config = json.loads(model.config.to_json_string())
+        config |= {"architectures": [type(model).__name__], "dtype": "float32"}
+        return cls(config, {name: part.detach().cpu() for name, part in model.named_parameters()})
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """A copy, which outlives any change to the files."""
+        return cls(read_json(folder / CONFIG), load((folder / WEIGHTS).read_bytes()))
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / CONFIG).write_text(json.dumps(self.config, indent=2, sort_keys=True) + "\n")
+        # Not `save_file`, whose file only its owner may read.
+        (folder / WEIGHTS).write_bytes(save(dict(self.weights), {"format": "pt"}))
+
+    @property
+    def max_tokens(self) -> int:
+        return self.config["max_position_embeddings"]
+
+    def encoder(self, *, device: str, mixed_precision: bool = False) -> Encoder:
+        """`device` is the setting of that name. Mixed precision is used only where it exists."""
+        chosen = choose_device(device)
+        return Encoder(
+            {name: weight.to(chosen, torch.float32) for name, weight in self.weights.items()},
+            layers=self.config["num_hidden_layers"],
+            heads=self.config["num_attention_heads"],
+            mixed_precision=mixed_precision and has_bfloat16(chosen),
+        )
 
 
 def load_encoder(folder: Path, *, device: str, mixed_precision: bool = False) -> Encoder:
-    """`device` is the setting of that name. Mixed precision is used only where it exists."""
-    chosen = choose_device(device)
-    config = json.loads((folder / "config.json").read_text())
-    weights = load_file(folder / "model.safetensors")
-    return Encoder(
-        {name: weight.to(chosen, torch.float32) for name, weight in weights.items()},
-        layers=config["num_hidden_layers"],
-        heads=config["num_attention_heads"],
-        mixed_precision=mixed_precision and has_bfloat16(chosen),
-    )
+    bert = Bert(read_json(folder / CONFIG), load_file(folder / WEIGHTS))
+    return bert.encoder(device=device, mixed_precision=mixed_precision)
+
+
+def write_model(
+    folder: Path, bert: Bert, vocabulary: Vocabulary, settings: Mapping[str, Any]
+) -> None:
+    description = json.dumps(settings, indent=2)
+    bert.write(folder)
+    write_encoding(folder, vocabulary, max_tokens=bert.max_tokens)
+    (folder / SETTINGS).write_text(description + "\n")

@@ -17,7 +17,8 @@ from embryome.store.tokens import (
     read_vocabulary,
 )
 
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, SETTINGS = "config.json", "model.safetensors", "training.json"
+REQUIRED = (CONFIG, WEIGHTS, VOCABULARY, FORMAT)
 SIZES = (
     "vocab_size",
     "hidden_size",
@@ -100,10 +101,9 @@ def check_weights(path: Path, config: dict[str, Any]) -> None:
 
 def pretrained_vocabulary(folder: Path, genes: Sequence[str] | None = None) -> Vocabulary:
     """The model's genes, once its files agree. It must know at least one of `genes`, if given."""
-    names = (CONFIG, WEIGHTS, VOCABULARY, FORMAT)
-    if missing := [name for name in names if not (folder / name).is_file()]:
+    if missing := [name for name in REQUIRED if not (folder / name).is_file()]:
         raise InputError(
-            f"pretrained: {folder} has no {', '.join(missing)}. Name the `model` folder of a "
+            f"The model in {folder} has no {', '.join(missing)}. Name the `model` folder of a "
             "dataset that embryome has trained on."
         )
     max_tokens, config = read_max_tokens(folder), read_config(folder / CONFIG)
@@ -116,10 +116,27 @@ def pretrained_vocabulary(folder: Path, genes: Sequence[str] | None = None) -> V
         raise damaged(path, f"it has {len(vocabulary.genes):,} genes, and the model {trained:,}")
     if repeated := [gene for gene, rows in Counter(vocabulary.genes).items() if rows > 1]:
         raise damaged(path, f"the gene {repeated[0]} has more than one token")
-    if genes is not None and not vocabulary.tokens_of(genes).any():
-        raise InputError(
-            f"pretrained: no gene in the counts ({', '.join(genes[:3])}, ...) is in {path} "
-            f"({', '.join(vocabulary.genes[:3])}, ...). Name the genes as the model's training "
-            "data did."
-        )
+    if genes is not None:
+        require_shared_genes(vocabulary, genes, where=str(path))
     return vocabulary
+
+
+def require_shared_genes(vocabulary: Vocabulary, genes: Sequence[str], *, where: str) -> None:
+    if not vocabulary.tokens_of(genes).any():
+        raise InputError(
+            f"The model does not fit: no gene in the counts ({', '.join(genes[:3])}, ...) is in "
+            f"{where} ({', '.join(vocabulary.genes[:3])}, ...). Name the genes as the model's "
+            "training data did."
+        )
+
+
+def require_room_for_model(folder: Path) -> None:
+    """A file with one of a model's names may be replaced only if it is part of a model."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    taken = [name for name in (*REQUIRED, SETTINGS) if (folder / name).exists()]
+    if taken and not set(REQUIRED) <= set(taken):
+        raise InputError(
+            f"{folder} is not the folder of a model, and saving would replace its "
+            f"{', '.join(taken)}. Choose another folder."
+        )

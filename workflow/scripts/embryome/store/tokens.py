@@ -1,7 +1,8 @@
-"""Reads `tokens/`, and the vocabulary that both it and `model/` hold."""
+"""Reads and writes `tokens/`, and the vocabulary that both it and `model/` hold."""
 
 import csv
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ import pyarrow as pa
 from embryome.arrays import Bools, Ints
 from embryome.errors import InputError
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
-from embryome.store.plain_tables import write_rows
 
 FORMAT_VERSION = 1
 VOCABULARY, FORMAT = "vocabulary.tsv", "embryome.json"
@@ -22,7 +22,8 @@ def write_encoding(folder: Path, vocabulary: Vocabulary, *, max_tokens: int) -> 
     """All that it takes to turn new cells into the same tokens."""
     tokens = range(FIRST_GENE, vocabulary.size)
     rows = zip(tokens, vocabulary.genes, vocabulary.medians.tolist(), strict=True)
-    write_rows(folder / VOCABULARY, COLUMNS, rows)
+    with (folder / VOCABULARY).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
     description = {"format_version": FORMAT_VERSION, "max_tokens": max_tokens}
     (folder / FORMAT).write_text(json.dumps(description, indent=2) + "\n")
 
@@ -95,6 +96,20 @@ def as_arrow(ids: Ints, kept: Bools) -> pa.RecordBatch:
     return pa.record_batch(
         {"input_ids": sequences, "length": lengths, "kept": kept & (lengths > 0)}
     )
+
+
+def write_tokens(folder: Path, blocks: Iterable[Tokens]) -> None:
+    """As a Hugging Face dataset, from at least one block of cells."""
+    import datasets  # takes seconds, which no reader needs to pay
+
+    batches = []
+    for block in blocks:
+        batches.append(as_arrow(block.ids, block.kept))
+    datasets.disable_progress_bars()
+    # Left to itself, `datasets` would hash the whole table to name it.
+    dataset = datasets.Dataset(pa.Table.from_batches(batches), fingerprint="tokens")
+    dataset.save_to_disk(folder.resolve())
+    write_encoding(folder, block.vocabulary, max_tokens=block.ids.shape[1])
 
 
 def read_tokens(folder: Path) -> Tokens:

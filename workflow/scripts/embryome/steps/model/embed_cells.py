@@ -9,11 +9,7 @@ from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
-    tokens = read_tokens(job.input["tokens"])
-    embeddings = cell_embeddings(
-        load_encoder(
-            job.input["model"], device=job.settings["device"], **job.settings["inference"]
-        ),
-        tokens.ids,
-    )
+    tokens, device = read_tokens(job.input["tokens"]), job.settings["device"]
+    encoder = load_encoder(job.input["model"], device=device, **job.settings["inference"])
+    embeddings = cell_embeddings(encoder, tokens.ids)
     np.savez(job.output["embeddings"], embeddings=embeddings, kept=tokens.kept)
