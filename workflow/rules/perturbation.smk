@@ -28,7 +28,7 @@ use rule model_step as perturb with:
         trials="results/{dataset}/perturbation/trials.parquet",
         gate="results/{dataset}/gate/accepted",
     output:
-        impacts="results/{dataset}/perturbation/impacts/{stage}.npy",
+        impacts="results/{dataset}/perturbation/impacts/{stage}.parquet",
     log:
         "results/{dataset}/logs/perturb/{stage}.log",
     params:
@@ -37,12 +37,13 @@ use rule model_step as perturb with:
 
 use rule atlas_step as summarise_perturbations with:
     input:
-        trials="results/{dataset}/perturbation/trials.parquet",
-        impacts=per_stage("results/{dataset}/perturbation/impacts/{stage}.npy"),
+        impacts=per_stage("results/{dataset}/perturbation/impacts/{stage}.parquet"),
     output:
         summary=reported("results/{dataset}/tables/perturbation.tsv", "table"),
         embryos="results/{dataset}/tables/perturbation_embryos.tsv",
         cells="results/{dataset}/tables/perturbation_cells.tsv",
+        by_rank="results/{dataset}/tables/perturbation_by_rank.tsv",
+        by_rank_embryos="results/{dataset}/tables/perturbation_by_rank_embryos.tsv",
     log:
         "results/{dataset}/logs/summarise_perturbations.log",
     params:
@@ -75,32 +76,3 @@ use rule model_step as mask_genes with:
         "results/{dataset}/logs/mask_genes/{stage}.log",
     params:
         **step("atlas.mask_genes", "mask", "seed", "device"),
-
-
-use rule model_step as perturb_by_rank with:
-    input:
-        model="results/{dataset}/model",
-        tokens="results/{dataset}/tokens",
-        cells="results/{dataset}/tables/cells.tsv",
-        trials="results/{dataset}/perturbation/trials.parquet",
-        gate="results/{dataset}/gate/accepted",
-    output:
-        impacts="results/{dataset}/controls/rank_matched_impacts.npy",
-    log:
-        "results/{dataset}/logs/perturb_by_rank.log",
-    params:
-        **step("atlas.perturb_by_rank", "stages", "attention.min_occurrences", "seed", "device"),
-
-
-use rule atlas_step as summarise_by_rank with:
-    input:
-        trials="results/{dataset}/perturbation/trials.parquet",
-        impacts=per_stage("results/{dataset}/perturbation/impacts/{stage}.npy"),
-        by_rank="results/{dataset}/controls/rank_matched_impacts.npy",
-    output:
-        summary="results/{dataset}/tables/perturbation_by_rank.tsv",
-        embryos="results/{dataset}/tables/perturbation_by_rank_embryos.tsv",
-    log:
-        "results/{dataset}/logs/summarise_by_rank.log",
-    params:
-        **step("atlas.summarise_by_rank", "seed"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -13,6 +14,8 @@ from embryome.model.embeddings import gene_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import side_by_side, to_device
 from embryome.model.tokens import FIRST_GENE, MASK
+
+IMPACT_OF = {"masked": "impact", "control": "control_impact", "rank_control": "rank_impact"}
 
 
 class Shifts(NamedTuple):
@@ -58,14 +61,38 @@ def impacts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> 
     return means
 
 
+def with_impacts(encoder: Encoder, ids: Ints, trials: pd.DataFrame) -> pd.DataFrame:
+    """Planned trials with impacts in place of positions. A control that is not there gets NaN."""
+    masks = trials[list(IMPACT_OF)].to_numpy().ravel()
+    has_mask = np.array([len(mask) > 0 for mask in masks], dtype=bool)
+    cells = trials["row"].to_numpy(dtype=np.int64).repeat(len(IMPACT_OF))
+    measured = np.full(len(masks), np.nan)
+    measured[has_mask] = impacts(encoder, ids, cells[has_mask], list(masks[has_mask]))
+    table = trials.drop(columns=list(IMPACT_OF)).assign(n_masked=trials["masked"].map(len))
+    table[list(IMPACT_OF.values())] = measured.reshape(-1, len(IMPACT_OF))
+    return table
+
+
+def position_shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Floats:
+    """Trials x positions, with NaN at masks and padding."""
+    distances = np.full((len(cells), ids.shape[1]), np.nan, dtype=np.float32)
+    for batch in shifts(encoder, ids, cells, masks):
+        is_gene = batch.ids >= FIRST_GENE
+        distances[batch.trials, : is_gene.shape[1]] = np.where(is_gene, batch.distances, np.nan)
+    return distances
+
+
+def token_means(ids: Ints, values: Floats, *, vocabulary_size: int) -> tuple[Floats, Ints]:
+    """For each token, the mean and number of the values at its positions that are not NaN."""
+    is_seen = ~np.isnan(values)
+    counts = np.bincount(ids[is_seen], minlength=vocabulary_size)
+    sums = np.bincount(ids[is_seen], values[is_seen], minlength=vocabulary_size)
+    return sums / np.where(counts > 0, counts, np.nan), counts
+
+
 def gene_shifts(
     encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]
 ) -> tuple[Floats, Ints]:
     """For each token, its mean shift and the number of trials in which it was seen unmasked."""
-    size = encoder.vocabulary_size
-    sums, counts = np.zeros(size), np.zeros(size, dtype=np.int64)
-    for batch in shifts(encoder, ids, cells, masks):
-        is_gene = batch.ids >= FIRST_GENE
-        sums += np.bincount(batch.ids[is_gene], batch.distances[is_gene], minlength=size)
-        counts += np.bincount(batch.ids[is_gene], minlength=size)
-    return sums / np.where(counts > 0, counts, np.nan), counts
+    distances = position_shifts(encoder, ids, cells, masks)
+    return token_means(ids[cells], distances, vocabulary_size=encoder.vocabulary_size)

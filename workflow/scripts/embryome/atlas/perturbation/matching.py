@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from embryome.arrays import Floats, Ints
+from embryome.arrays import Bools, Floats, Ints
 
 LENGTH_BINS = 16
 
@@ -58,3 +58,9 @@ def matched_positions(
         nearest = np.argmin(np.abs(free - feature[masked[slot]]))
         matches[slot], free[nearest] = candidates[nearest], np.inf
     return matches
+
+
+def nearest_in_rank(masked: Ints, is_allowed: Bools, *, rng: np.random.Generator) -> Ints:
+    """As many other positions. Masking any gene moves its neighbours in rank, as these do."""
+    others = np.setdiff1d(np.flatnonzero(is_allowed), masked)
+    return matched_positions(masked, others, np.arange(len(is_allowed)), rng=rng)

@@ -15,13 +15,13 @@ MIN_MEMBERS_IN_CELL = 2  # one gene alone has no structure to disrupt
 class Trial(NamedTuple):
     scheme: str
     size: int
-    cell: int
+    row: int  # the cell
     masked: Ints  # positions in the cell
     control: Ints  # as many others, or none if the scheme has no control
 
 
 @dataclass(frozen=True)
-class Network:
+class TokenNetwork:
     """Edges between tokens."""
 
     sources: Ints
@@ -99,7 +99,7 @@ def targeted_trials(
 def hub_trials(
     ids: Ints,
     cells: Ints,
-    network: Network,
+    network: TokenNetwork,
     neighbourhoods: Sequence[Ints],
     *,
     repeats: int,
