@@ -19,7 +19,7 @@ from embryome.replicates import NOT_RECORDED, joined_names
 from embryome.settings.defaults import dataset_settings
 
 INHERITED = ("preset", "seed", "device", "columns", "stages", *USE)
-COLUMNS = ["gene", "effect", "fdr", "p_value", "n_cells", "shift", "control_shift"]
+COLUMNS = ["gene", "effect", "fdr", "p_value", "paired_effect", "n_cells", "shift", "control_shift"]
 
 
 def obs_column(obs: pd.DataFrame, name: str) -> pd.Series:
@@ -61,10 +61,12 @@ def knockout(
     `effect` is how much further another gene's embedding moves than under the control, which
     masks the genes next in rank. It is a cosine distance, so it does not say up or down.
 
-    `fdr` corrects a one-sided paired t-test over cells. A small value says that in these cells
-    this model moves the gene further than under the control. It does not say that other embryos
-    or another training seed would agree, or that the gene is singled out, since masking one
-    gene can move all others. It comes from association, and does not show regulation.
+    A gene that lies next in rank in a cell has no control there, which can inflate its `effect`.
+    `paired_effect` leaves such cells out, and `fdr` corrects its one-sided t-test over cells.
+    A small `fdr` says that in these cells this model moves the gene further than under the
+    control. It does not say that other embryos or another training seed would agree, or that the
+    gene is singled out, since masking one gene can move all others. It comes from association,
+    and does not show regulation.
 
     `settings` changes the model's own, such as `seed`, `columns` or `mask={"cells": 200}`. `stage`
     picks one of the setting `stages`, and gives the numbers of `tables/gene_shifts/<stage>.tsv`.
@@ -84,5 +86,5 @@ def knockout(
     tokens, cells = model.tokenize(adata), embryos_and_stages(adata.obs, stage, chosen)
     options = chosen["mask"] | {"genes": genes, "stage": stage, "seed": chosen["seed"]}
     effects = with_fdr(mask_genes(model.encoder(), tokens, cells, **options))
-    effects = effects.rename(columns={"excess": "effect"})[COLUMNS]
-    return effects.sort_values("effect", ascending=False, kind="stable", ignore_index=True)
+    effects = effects.rename(columns={"excess": "effect", "paired_excess": "paired_effect"})
+    return effects[COLUMNS].sort_values("effect", ascending=False, kind="stable", ignore_index=True)
