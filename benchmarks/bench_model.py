@@ -1,8 +1,8 @@
 """Zebraformer's steps at the paper's shape, beside the stock `BertForMaskedLM`.
 
-`python benchmarks/bench_model.py` times the CPU, and `... cuda` a GPU. It imports only torch,
-transformers and numpy. The stock model gets the same dropout and precision, its fastest attention
-and fused AdamW, and on a GPU also `torch.compile` and a vocabulary padded to a multiple of 64.
+`python benchmarks/bench_model.py` times the CPU, and `... cuda` a GPU. The stock model gets the
+same dropout and precision, its fastest attention and fused AdamW, and on a GPU also `torch.compile`
+and a vocabulary padded to a multiple of 64.
 """
 
 import sys
@@ -26,10 +26,12 @@ from embryome.model.hardware import choose_device, has_bfloat16, to_device
 from embryome.model.masking import IGNORED, mask_tokens, split_cells
 from embryome.model.tokens import FIRST_GENE, MASK
 from embryome.model.training import Recipe, Start, Trainer
+from embryome.settings.defaults import dataset_settings
 from harness import Comparison, report
 
 SIZE, LENGTH, EXPRESSED = 28_679, 512, 5000
-SHAPE = Architecture(width=384, layers=2, heads=3, feed_forward=1152, dropout=0.1)
+PAPER = dataset_settings("atlas", preset="paper")
+SHAPE = Architecture(**PAPER["model"])
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ def training(ids: Ints) -> Comparison:
     cells, is_gpu = np.arange(len(ids)), DEVICE.type == "cuda"
     split = split_cells(ids, cells, held_out=0.1, mask_share=0.15, vocabulary_size=SIZE, seed=0)
     # So small a rate leaves both models near their start, where their losses can be compared.
-    recipe = Recipe(epochs=10**4, batch_size=len(ids), learning_rate=1e-8)
+    recipe = Recipe(
+        **PAPER["training"] | {"epochs": 10**4, "batch_size": len(ids), "learning_rate": 1e-8}
+    )
     start = Start(fresh_model().train(), anchor=torch.randn(SIZE, SHAPE.width)).to(DEVICE)
     trainer = Trainer(start, ids, split, recipe, seed=0)
     stock = fresh_model(-(-SIZE // 64) * 64 if is_gpu else SIZE).train()

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from embryome.model.architecture import Architecture
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
-from embryome.model.masking import split_cells
+from embryome.model.fitting import train_model
 from embryome.model.ranking import nonzero_medians, rank_tokens
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
-from embryome.model.training import Recipe, Trainer, starting_point
+from embryome.settings.defaults import dataset_settings
 from embryome.simulate.atlas import SimulatedAtlas, draw_cells
 from simulated_atlases import DESIGN, counts_of, make_atlas
 
@@ -40,15 +39,10 @@ class Laboratory:
         counts, genes = counts_of(self.atlas), self.atlas.genes["gene"].tolist()
         medians = nonzero_medians(lambda: [counts], n_genes=len(genes))
         self.vocabulary = Vocabulary(genes, np.nan_to_num(medians, nan=1.0))
-        ids, size = self.encode(counts), self.vocabulary.size
-        split = split_cells(
-            ids, np.arange(len(ids)), held_out=0.1, mask_share=0.15, vocabulary_size=size, seed=0
-        )
-        tokens = Tokens(ids, ids.any(axis=1), self.vocabulary)
-        recipe = Recipe(6, 16, 0.004, start_rank=32)
-        start = starting_point(Architecture(64, 2, 2, 128), recipe, tokens, split.training, seed=0)
-        list(Trainer(start, ids, split, recipe, seed=0).steps())
-        self.encoder = Encoder.of(start.model)
+        ids = self.encode(counts)
+        settings = dataset_settings("atlas", preset="small", device="cpu")
+        model, _ = train_model(Tokens(ids, ids.any(axis=1), self.vocabulary), settings)
+        self.encoder = Encoder.of(model)
 
     def encode(self, counts):
         tokens = FIRST_GENE + np.arange(counts.shape[1], dtype=np.int32)

@@ -1,16 +1,14 @@
 """Whether the fast training path ends where the stock model's does, on the same data and steps."""
 
-import numpy as np
+import anndata
 import pytest
 import torch
 
-from atlas_in_process import Atlas, atlas_settings
-from embryome.model.architecture import Architecture
+from embryome.api.model import own_tokens
+from embryome.model.fitting import new_trainer
 from embryome.model.masking import IGNORED
-from embryome.model.split import configured_split
 from embryome.model.tokens import PAD
-from embryome.model.training import Recipe, Trainer, starting_point
-from embryome.store.tokens import read_tokens
+from embryome.settings.defaults import dataset_settings
 
 TOLERANCE = 0.02
 
@@ -23,20 +21,14 @@ def through_stock(model):
     return losses
 
 
-def test_stock_training(shared, tmp_path, record):
-    counts = shared / "data" / "worm" / "worm_embryo.h5ad"
-    columns = {"time": "embryo.time.bin", "embryo": "batch"}
-    dataset = {"kind": "atlas", "counts": str(counts), "columns": columns, "preset": "small"}
-    atlas = Atlas(tmp_path, atlas_settings(dataset | {"training": {"anchor": 0}}))
-    atlas.tokenize(counts)
-    tokens, settings = read_tokens(tmp_path / "tokens"), atlas.settings
-    shape, recipe = Architecture(**settings["model"]), Recipe(**settings["training"])
-    split, losses = configured_split(tokens, np.flatnonzero(tokens.kept), settings), {}
+def test_stock_training(shared, record):
+    worm = anndata.read_h5ad(shared / "data" / "worm" / "worm_embryo.h5ad")
+    settings = dataset_settings("atlas", preset="small", device="cpu", training={"anchor": 0})
+    tokens, losses = own_tokens(worm, settings), {}
     for path in ("ours", "stock, in float32"):
-        start = starting_point(shape, recipe, tokens, split.training, seed=0)
-        trainer = Trainer(start, tokens.ids, split, recipe, seed=0)
+        trainer = new_trainer(tokens, settings)
         if path != "ours":
-            trainer.losses = through_stock(start.model)
+            trainer.losses = through_stock(trainer.model)
         losses[path] = list(trainer.steps())[-1].validation_loss
         record(f"held-out loss, {path}", f"{losses[path]:.3f}", f"within {TOLERANCE}")
     assert losses["ours"] == pytest.approx(losses["stock, in float32"], abs=TOLERANCE)

@@ -3,29 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from atlas_in_process import Atlas, atlas_settings
+from embryome.store.metrics import read_metrics
+from embryome.tables import read_table
 
 SEEDS = (1, 2, 3)
 TARGET = 0.90
 
 
-def worm_accuracy(folder, shared, seed):
+def worm_accuracy(snakemake, folder, shared, seed):
     counts = shared / "data" / "worm" / "worm_embryo.h5ad"
     columns = {"time": "embryo.time.bin", "embryo": "batch", "cell_type": "cell.type"}
     dataset = {"kind": "atlas", "counts": str(counts), "columns": columns, "seed": seed}
-    atlas = Atlas(folder, atlas_settings(dataset))
-    atlas.tokenize(counts)
-    atlas.train()
-    atlas.run("atlas.model_quality", "model tokens", "quality")
-    atlas.run("atlas.embed_cells", "model tokens", "embeddings=trained.npz")
-    inputs = "counts cells trained=trained.npz untrained=untrained.npz"
-    atlas.run("atlas.neighbour_accuracy", inputs, "accuracy")
-    return atlas.table("accuracy"), atlas.table("quality").set_index("metric")["value"]
+    accuracy = folder / "results/worm/tables/neighbour_accuracy.tsv"
+    snakemake(folder, accuracy.relative_to(folder), config={"datasets": {"worm": dataset}})
+    return read_table(accuracy), read_metrics(accuracy.with_name("model_quality.tsv"))
 
 
-def test_worm_accuracy(shared, tmp_path, record):
+def test_worm_accuracy(snakemake, shared, tmp_path, record):
     accuracies, qualities = zip(
-        *(worm_accuracy(tmp_path / str(seed), shared, seed) for seed in SEEDS), strict=True
+        *(worm_accuracy(snakemake, tmp_path / str(seed), shared, seed) for seed in SEEDS),
+        strict=True,
     )
     scores = pd.concat(accuracies).groupby(["label", "held_out", "method"])["accuracy"]
     judged = ("cell_type", "random fifth", "trained")

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from embryome.model.architecture import Architecture, new_model
+from embryome.model.architecture import new_model
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
+from model_settings import architecture
 
 N_GENES, MAX_TOKENS = 40, 14
 
@@ -21,7 +22,7 @@ def ragged():
 @pytest.fixture(params=[2, 3], ids=["2 layers", "3 layers"])
 def stock(request):
     """A `BertForMaskedLM` with weights large enough that attention is far from uniform."""
-    shape = Architecture(width=12, layers=request.param, heads=3, feed_forward=20)
+    shape = architecture(width=12, layers=request.param, heads=3, feed_forward=20)
     model = new_model(shape, vocabulary_size=FIRST_GENE + N_GENES, max_tokens=MAX_TOKENS, seed=0)
     with torch.no_grad():
         for parameter in model.parameters():

@@ -15,23 +15,21 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 from embryome.atlas.networks import attention
 from embryome.atlas.networks.rivals import RankProximity, coexpression_network
 from embryome.atlas.perturbation import impact as perturbation
-from embryome.model import hardware, quality, training
-from embryome.model.architecture import Architecture, new_model
+from embryome.model import hardware, loss, training
+from embryome.model.architecture import new_model
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.loss import losses, static_loss
 from embryome.model.masking import mask_tokens, split_cells
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
 from embryome.steps.atlas.gene_cosines import embryo_tables
+from model_settings import architecture, recipe
 
 META, aten = torch.device("meta"), torch.ops.aten
 CARD = 8e9
 ROOM = CARD - 1.5e9  # for tensors, after CUDA's own memory and gaps between allocations
-TINY = Architecture(width=8, layers=2, heads=2, feed_forward=8, dropout=0.1)
-PRESETS = {
-    "small": (Architecture(64, 2, 2, 128), 128),
-    "paper": (Architecture(384, 2, 3, 1152, dropout=0.1), 512),
-}
+TINY = architecture(width=8, layers=2, heads=2, feed_forward=8, dropout=0.1)
+PRESETS = {"small": (architecture("small"), 128), "paper": (architecture("paper"), 512)}
 
 
 class MixedDevicesError(Exception):
@@ -110,17 +108,15 @@ def encoder_for(tokens, shape=TINY):
 
 
 def trainer_for(tokens, shape=TINY, **options):
-    recipe = training.Recipe(**{"epochs": 1, "batch_size": 16, "learning_rate": 0.01} | options)
+    chosen = recipe(**{"epochs": 1, "batch_size": 16, "learning_rate": 0.01} | options)
     split = split_of(tokens)
-    start = training.starting_point(shape, recipe, tokens, split.training, seed=0).to(META)
-    return training.Trainer(start, tokens.ids, split, recipe, seed=0, tell=pytest.fail)
+    start = training.starting_point(shape, chosen, tokens, split.training, seed=0).to(META)
+    return training.Trainer(start, tokens.ids, split, chosen, seed=0)
 
 
 def held_out_losses(encoder, tokens):
     size, rng = tokens.vocabulary.size, np.random.default_rng(0)
-    quality.token_losses(
-        encoder, mask_tokens(tokens.ids, share=0.15, vocabulary_size=size, rng=rng)
-    )
+    loss.token_losses(encoder, mask_tokens(tokens.ids, share=0.15, vocabulary_size=size, rng=rng))
 
 
 def network(encoder, tokens):
@@ -160,8 +156,8 @@ def tokens():
 def test_training_and_resuming_stay_on_the_device(gpu, tokens, compiled):
     with gpu:
         trainer = trainer_for(tokens, compile=compiled)
-        assert trainer.is_compiled == compiled
         assert [epoch.epoch for epoch in trainer.steps() if epoch] == [1]
+        assert trainer.is_compiled == compiled
         state = tree_map_only(torch.Tensor, torch.Tensor.cpu, trainer.state())
         resumed = trainer_for(tokens, compile=compiled, epochs=2)
         resumed.restore(state)
@@ -192,7 +188,7 @@ def test_coexpression_stays_on_the_device(gpu):
 
 
 @pytest.mark.parametrize(
-    ("module", "work"), [(attention, network), (perturbation, perturb), (quality, held_out_losses)]
+    ("module", "work"), [(attention, network), (perturbation, perturb), (loss, held_out_losses)]
 )
 def test_a_tensor_left_on_the_cpu_is_caught(gpu, tokens, monkeypatch, module, work):
     monkeypatch.setattr(module, "to_device", lambda array, device: torch.tensor(array).long())
@@ -247,5 +243,7 @@ def test_the_papers_training_fits_in_8_gb(gpu, compiled):
     shape, max_tokens = PRESETS["paper"]
     tokens = full_cells(80, genes=60_000, max_tokens=max_tokens)
     with gpu:
-        list(trainer_for(tokens, shape, batch_size=32, start="random", compile=compiled).steps())
+        trainer = trainer_for(tokens, shape, batch_size=32, start="random", compile=compiled)
+        list(trainer.steps())
+    assert trainer.is_compiled == compiled
     assert gpu.peak < ROOM

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 from embryome.errors import InputError
-from embryome.model.architecture import Architecture, new_model
+from embryome.model.architecture import new_model
 from embryome.model.tokens import Vocabulary
 from embryome.store import pretrained
 from embryome.store.pretrained import pretrained_vocabulary
 from embryome.store.tokens import write_encoding
+from model_settings import architecture
 
 VOCABULARY = Vocabulary(["NA", "001", 'a"b', *"defghijkl"], np.linspace(0.01, 0.5, 12))
 
@@ -21,7 +22,7 @@ VOCABULARY = Vocabulary(["NA", "001", 'a"b', *"defghijkl"], np.linspace(0.01, 0.
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
-    shape = Architecture(width=8, layers=3, heads=2, feed_forward=12)
+    shape = architecture(width=8, layers=3, heads=2, feed_forward=12)
     new_model(shape, vocabulary_size=14, max_tokens=6, seed=0).save_pretrained(folder)
     write_encoding(folder, VOCABULARY, max_tokens=6)
     return folder

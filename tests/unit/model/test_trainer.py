@@ -7,29 +7,27 @@ import torch
 from sklearn.metrics.pairwise import paired_cosine_distances
 
 from embryome.errors import InputError
-from embryome.model.architecture import Architecture
 from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.gate import beats_frequencies
 from embryome.model.informed_start import RANK_OFFSET, gene_loadings
 from embryome.model.loss import eager_losses
-from embryome.model.masking import split_cells
 from embryome.model.quality import model_quality
+from embryome.model.split import configured_split
 from embryome.model.tokens import FIRST_GENE, MASK, PAD
-from embryome.model.training import Recipe, Trainer, starting_point
+from embryome.model.training import Trainer, starting_point
 from embryome.store.resume import save_atomically
+from model_settings import architecture, recipe
 
 POSITIONS = "bert.embeddings.position_embeddings.weight"
-SHAPE = Architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)
-RECIPE = Recipe(epochs=2, batch_size=16, learning_rate=0.01, mixed_precision=False)
+SHAPE = architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)
+RECIPE = recipe(epochs=2, batch_size=16, learning_rate=0.01, mixed_precision=False)
+SPLIT = {"seed": 0, "training": {"held_out": 0.3, "mask_share": 0.15}}
 
 
 def new_trainer(tokens, recipe=RECIPE):
-    cells, size = np.arange(len(tokens.ids)), tokens.vocabulary.size
-    split = split_cells(
-        tokens.ids, cells, held_out=0.3, mask_share=0.15, vocabulary_size=size, seed=0
-    )
+    split = configured_split(tokens, SPLIT)
     start = starting_point(SHAPE, recipe, tokens, split.training, seed=0)
     return Trainer(start, tokens.ids, split, recipe, seed=0)
 
@@ -40,8 +38,7 @@ def trained(trainer):
 
 
 def quality_of(trainer, tokens):
-    rng = np.random.default_rng(0)
-    return model_quality(Encoder.of(trainer.model), tokens, trainer.split, rng=rng)
+    return model_quality(Encoder.of(trainer.model), tokens, SPLIT)
 
 
 @pytest.mark.parametrize("killed_after", [4, 9, 18])
@@ -136,7 +133,7 @@ def test_a_swap_gives_another_gene_of_nearly_the_same_median():
 
 
 @pytest.mark.parametrize("fails_in", ["forward", "backward"])
-def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in):
+def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in, caplog):
     def fail(*_):
         raise RuntimeError("Failed to find C compiler.\nMore detail")
 
@@ -148,12 +145,13 @@ def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in):
         places.register_hook(fail)
         return eager_losses(replace(encoder, weights=encoder.weights | {POSITIONS: places}), batch)
 
-    trainer, told = new_trainer(two_types), []
-    trainer.is_compiled, trainer.losses, trainer.tell = True, compiled, told.append
+    caplog.set_level("INFO", "embryome")
+    trainer = new_trainer(two_types)
+    trainer.is_compiled, trainer.losses = True, compiled
     plain = trained(new_trainer(two_types))
     torch.testing.assert_close(trained(trainer).parameters, plain.parameters, rtol=0, atol=0)
     assert [epoch[:3] for epoch in trainer.history] == [epoch[:3] for epoch in plain.history]
-    (message,) = told
+    (message,) = caplog.messages
     assert "uncompiled" in message
     assert "Failed to find C compiler" in message
 

@@ -15,7 +15,7 @@ import yaml
 from anndata import AnnData
 
 from embryome.api.counts import WHERE, raw_counts
-from embryome.arrays import Floats
+from embryome.arrays import Bools, Floats
 from embryome.atlas.qc import kept_cells, labelled_quality
 from embryome.errors import InputError
 from embryome.inputs.counts import Counts
@@ -76,7 +76,7 @@ class Zebraformer:
         kept = kept_cells(counts.blocks(), counts.genes, self.settings["qc"], where=str(WHERE))
         return self._tokens(counts, kept)
 
-    def _tokens(self, counts: Counts, kept: np.ndarray) -> Tokens:
+    def _tokens(self, counts: Counts, kept: Bools) -> Tokens:
         genes = counts.genes.index.tolist()
         require_shared_genes(self.vocabulary, genes, where="the model's vocabulary")
         tokenizer = Tokenizer(self.vocabulary, genes, max_tokens=self.bert.max_tokens)
@@ -113,6 +113,18 @@ def own_torch_state(*, device: str, threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def own_tokens(adata: AnnData, settings: Mapping[str, Any]) -> Tokens:
+    """After QC, with a vocabulary made from these cells."""
+    counts = raw_counts(adata, settings)
+    qc = labelled_quality(
+        counts.blocks(), counts.cells, counts.genes, settings["qc"], where=str(WHERE)
+    )
+    kept = qc.cells["kept"].to_numpy(dtype=bool)
+    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes)
+    tokenizer = Tokenizer(vocabulary, qc.genes["gene"].tolist(), **settings["tokens"])
+    return tokenizer.whole(counts.blocks(), kept)
+
+
 def train(adata: AnnData, **settings: Any) -> Zebraformer:
     """Trains on raw counts, after QC. It refuses a model that does not pass the gate.
 
@@ -127,14 +139,7 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
             "`train` takes neither `pretrained` nor `search.use_best`. Open a trained model with "
             "`load`, or pass the sections of a run's search/best.json as settings."
         )
-    counts = raw_counts(adata, settings)
-    qc = labelled_quality(
-        counts.blocks(), counts.cells, counts.genes, settings["qc"], where=str(WHERE)
-    )
-    kept = qc.cells["kept"].to_numpy(dtype=bool)
-    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes)
-    tokenizer = Tokenizer(vocabulary, qc.genes["gene"].tolist(), **settings["tokens"])
-    tokens = tokenizer.whole(counts.blocks(), kept)
+    tokens = own_tokens(adata, settings)
     with own_torch_state(device=settings["device"], threads=settings["model_threads"]):
         model, curve = train_model(tokens, settings)
         bert = Bert.of(model)
@@ -144,12 +149,14 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
         raise InputError(verdict.message)
     log.info(verdict.message)
     scores = pd.Series(quality, name="value").rename_axis("metric")
-    return Zebraformer(bert, vocabulary, settings, scores, curve)
+    return Zebraformer(bert, tokens.vocabulary, settings, scores, curve)
 
 
 def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     return dict(base) | {
-        key: base[key] | value if isinstance(value, dict) and key in base else value
+        key: base[key] | value
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
         for key, value in changes.items()
     }
 
@@ -161,15 +168,16 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
     For example: `load("results/mine/model", device="cpu", layer="counts")`.
     """
     folder = Path(folder).expanduser()
-    vocabulary = pretrained_vocabulary(folder)
+    vocabulary, bert = pretrained_vocabulary(folder), Bert.read(folder)
     stored = read_json(folder / SETTINGS) if (folder / SETTINGS).is_file() else {}
-    kept = {"inference": {"mixed_precision": False}}  # for a folder that does not say
+    kept: dict[str, Any] = {"inference": {"mixed_precision": False}}  # unless the folder says
     kept |= {key: stored[key] for key in (*TRAINING, *USE) if key in stored}
     run, quality = folder.resolve().parent, None
     is_in_run = folder.resolve().name == "model" and (run / "gate/verdict.json").is_file()
     if is_in_run and (run / "settings.yaml").is_file():
         latest = yaml.safe_load((run / "settings.yaml").read_bytes())["settings"]
-        kept |= {key: latest[key] for key in USE}
+        kept |= {key: latest[key] for key in ("preset", "seed", *USE)}
+    kept["tokens"] = {"max_tokens": bert.max_tokens}
     chosen = dataset_settings("atlas", **overlaid(kept, settings))
     if is_in_run:
         verdict = read_json(run / "gate/verdict.json")
@@ -177,4 +185,4 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
             raise InputError(verdict["message"])
         if (table := run / "tables/model_quality.tsv").is_file():
             quality = pd.Series(read_metrics(table), name="value").rename_axis("metric")
-    return Zebraformer(Bert.read(folder), vocabulary, chosen, quality)
+    return Zebraformer(bert, vocabulary, chosen, quality)

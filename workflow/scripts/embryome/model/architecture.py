@@ -22,12 +22,14 @@ BERT_NAMES = {
 
 @dataclass(frozen=True)
 class Architecture:
+    """The `model` section of the config."""
+
     width: int
     layers: int
     heads: int
     feed_forward: int
-    dropout: float = 0.0
-    attention_dropout: float = 0.0
+    dropout: float
+    attention_dropout: float
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:

@@ -1,16 +1,23 @@
-"""The training losses in two equal forms: one to compile for a GPU, and one to run as it is."""
+"""The objective of training: its batches, its loss, and that loss on held-out cells.
+
+The loss has two equal forms: one to compile for a GPU, and one to run as it is.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from embryome.arrays import Floats, Ints
 from embryome.model.embeddings import mean_over_genes
 from embryome.model.encoder import GENE_EMBEDDINGS, OUTPUT_BIAS, Encoder
-from embryome.model.masking import IGNORED
+from embryome.model.hardware import rows_per_batch, side_by_side, to_device
+from embryome.model.masking import IGNORED, Masked, mask_tokens
+from embryome.model.tokens import PAD, trimmed
 
 TokenLoss = Callable[[Encoder, Tensor, Tensor], Tensor]  # from predictors and labels
 
@@ -21,6 +28,17 @@ class Batch(NamedTuple):
     positions: Tensor
     labels: Tensor
     anchors: Tensor | None  # cells x width
+
+
+def masked_batch(
+    encoder: Encoder, ids: Ints, anchor: Tensor | None, *, share: float, rng: np.random.Generator
+) -> Batch:
+    """`anchor` has a vector for each token, whose mean over a cell is that cell's anchor."""
+    masked = mask_tokens(ids, share=share, vocabulary_size=encoder.vocabulary_size, rng=rng)
+    targets = to_device(masked.positions, encoder.device), to_device(masked.labels, encoder.device)
+    if anchor is not None:
+        anchor = F.embedding_bag(to_device(ids, anchor.device), anchor, padding_idx=PAD)
+    return Batch(*encoder.inputs(masked.ids), *targets, anchor)
 
 
 def drift(hidden: Tensor, visible: Tensor | None, anchors: Tensor) -> Tensor:
@@ -91,3 +109,26 @@ def eager_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
 
 
 eager_losses = partial(losses, eager_loss)
+
+
+def token_losses(encoder: Encoder, masked: Masked) -> Floats:
+    """The loss in each slot that has a label, cell by cell."""
+    size = encoder.batch_size(masked.ids.shape[1])
+    # A slot's logits are held as they come, in float32, and as log probabilities.
+    slots = rows_per_batch(encoder.device, row_bytes=10 * encoder.vocabulary_size)
+
+    def cross_entropy(predictors: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return F.cross_entropy(encoder.logits(predictors).float(), labels, reduction="none")
+
+    def score(start: int) -> torch.Tensor:
+        batch = masked[start : start + size]
+        is_scored = batch.labels != IGNORED
+        positions = to_device(batch.positions * is_scored, encoder.device)
+        ids, visible = encoder.inputs(trimmed(batch.ids))
+        predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
+        scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
+        labels = to_device(batch.labels[is_scored], encoder.device)
+        return torch.cat([*map(cross_entropy, scored.split(slots), labels.split(slots))])
+
+    losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
+    return torch.cat([*losses]).cpu().numpy().astype(np.float64)

@@ -6,42 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
-import torch.nn.functional as F
 
 from embryome.arrays import Floats, Ints
 from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.model.encoder import Encoder
-from embryome.model.hardware import rows_per_batch, side_by_side, to_device
-from embryome.model.masking import IGNORED, CellSplit, Masked, at_mask_tokens, mask_tokens
+from embryome.model.loss import token_losses
+from embryome.model.masking import IGNORED, CellSplit, at_mask_tokens, mask_tokens
 from embryome.model.split import configured_split
-from embryome.model.tokens import PAD, Tokens, trimmed
+from embryome.model.tokens import PAD, Tokens
 from embryome.streams import stream
 
 MAX_CELLS_FOR_RANK_RULE = 20_000
-
-
-def token_losses(encoder: Encoder, masked: Masked) -> Floats:
-    """The loss in each slot that has a label, cell by cell."""
-    size = encoder.batch_size(masked.ids.shape[1])
-    # A slot's logits are held as they come, in float32, and as log probabilities.
-    slots = rows_per_batch(encoder.device, row_bytes=10 * encoder.vocabulary_size)
-
-    def cross_entropy(predictors: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-        return F.cross_entropy(encoder.logits(predictors).float(), labels, reduction="none")
-
-    def score(start: int) -> torch.Tensor:
-        batch = masked[start : start + size]
-        is_scored = batch.labels != IGNORED
-        positions = to_device(batch.positions * is_scored, encoder.device)
-        ids, visible = encoder.inputs(trimmed(batch.ids))
-        predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
-        scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
-        labels = to_device(batch.labels[is_scored], encoder.device)
-        return torch.cat([*map(cross_entropy, scored.split(slots), labels.split(slots))])
-
-    losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
-    return torch.cat([*losses]).cpu().numpy().astype(np.float64)
 
 
 def question_losses(

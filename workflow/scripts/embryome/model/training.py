@@ -9,19 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
 from embryome.errors import InputError
 from embryome.model.architecture import Architecture, new_model
 from embryome.model.encoder import Encoder
-from embryome.model.hardware import has_bfloat16, to_device
+from embryome.model.hardware import has_bfloat16
 from embryome.model.informed_start import inform
-from embryome.model.loss import Batch, compiled_losses, eager_losses
-from embryome.model.masking import CellSplit, mask_tokens
-from embryome.model.quality import token_losses
-from embryome.model.tokens import PAD, Tokens, trimmed
+from embryome.model.loss import compiled_losses, eager_losses, masked_batch, token_losses
+from embryome.model.masking import CellSplit
+from embryome.model.tokens import Tokens, trimmed
 
 START, ORDER, STEP = range(3)  # random streams
 # Anchored from its first step, a model loses the gene modules in its attention.
@@ -30,19 +28,21 @@ SHARE_BEFORE_ANCHOR = 0.75
 
 @dataclass(frozen=True)
 class Recipe:
+    """The `training` section of the config, whose schema describes each field."""
+
     epochs: int
     batch_size: int
     learning_rate: float
-    warmup: float = 0.06
-    weight_decay: float = 0.01
-    clip_norm: float = 1.0
-    held_out: float = 0.1
-    mask_share: float = 0.15
-    start: str = "informed"
-    start_rank: int = 64
-    anchor: float = 3.0
-    mixed_precision: bool = True
-    compile: bool = True
+    warmup: float
+    weight_decay: float
+    clip_norm: float
+    held_out: float
+    mask_share: float
+    start: str
+    start_rank: int
+    anchor: float
+    mixed_precision: bool
+    compile: bool
 
 
 class Epoch(NamedTuple):
@@ -106,20 +106,12 @@ class Trainer:
     def anchor_weight(self) -> float:
         return self.recipe.anchor if self.step >= SHARE_BEFORE_ANCHOR * self.total_steps else 0.0
 
-    def anchors_of(self, ids: Ints) -> torch.Tensor | None:
-        if self.anchor is None:
-            return None
-        return F.embedding_bag(to_device(ids, self.anchor.device), self.anchor, padding_idx=PAD)
-
     def backpropagate(self, cells: Ints) -> torch.Tensor:
         """Returns the masked-token loss."""
         rng = np.random.default_rng([self.seed, STEP, self.step])
         torch.manual_seed(int(rng.integers(2**63)))
         ids = self.ids[cells] if self.is_compiled else trimmed(self.ids[cells])
-        size, device = self.encoder.vocabulary_size, self.encoder.device
-        masked = mask_tokens(ids, share=self.recipe.mask_share, vocabulary_size=size, rng=rng)
-        targets = to_device(masked.positions, device), to_device(masked.labels, device)
-        batch = Batch(*self.encoder.inputs(masked.ids), *targets, self.anchors_of(ids))
+        batch = masked_batch(self.encoder, ids, self.anchor, share=self.recipe.mask_share, rng=rng)
         loss, drift = self.losses(self.encoder, batch)
         (loss + self.anchor_weight() * drift).backward()
         return loss.detach()
