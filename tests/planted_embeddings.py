@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.latent import modes as bridge
 from embryome.atlas.latent.embryo_domains import find_units
-from embryome.steps.atlas.bridge import COLUMNS, pair_rows
+from embryome.atlas.latent.space import decompose
+from embryome.atlas.latent.tables import pair_table
+from embryome.settings.defaults import dataset_settings
 from simulated_atlases import DESIGN
 
 WIDTH = 16
+DEFAULTS = dataset_settings("atlas")["bridge"]
 
 
 def design_cells(most=None):
@@ -43,8 +45,7 @@ def planted_embeddings(cells, rng, *, batch, spread, pair=None, correlation=0.95
 
 def rank_pairs(cells, embeddings, rng, *, replicates):
     """The workflow's table of pairs, with its default settings, and what it was made from."""
-    units = find_units(cells, fewest_cells=10)[1]
-    latent = bridge.decompose(units, embeddings, most_pcs=3, permutations=20, rng=rng)
-    tests = latent.pair_tests(units, replicates=replicates, rng=rng)
-    pairs = pd.DataFrame(pair_rows(units, tests, 0.05), columns=COLUMNS["pairs"].split())
-    return pairs, units, latent
+    units = find_units(cells, fewest_cells=DEFAULTS["fewest_cells"])[1]
+    space = decompose(units, embeddings, most_pcs=DEFAULTS["pcs"], permutations=20, rng=rng)
+    tests = space.pair_tests(units, replicates=replicates, rng=rng)
+    return pair_table(units, tests, DEFAULTS["alpha"]), units, space

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from coupled_atlases import DOMAINS, Laboratory
-from embryome.atlas.latent import modes as bridge
+from embryome.atlas.latent.couplings import no_twins, rank_terms
 from embryome.maxent.selection import grow
 from embryome.maxent.shuffles import ACROSS, calibrated_tests
 from planted_embeddings import design_cells, planted_embeddings, rank_pairs
@@ -31,10 +31,10 @@ def outcome(pairs, planted):
 
 def uncontrolled(units, latent, rng):
     """The sparse search alone: its best pair, and whether its model would have had any pair."""
-    search = bridge.rank_terms(latent.scores, units.cells, draws=10, penalties=6, rng=rng)
+    search = rank_terms(latent.scores, units.cells, draws=10, penalties=6, rng=rng)
     best = next(search.terms[t].cells for t in search.ranking.order if search.terms[t].cells)
     order = search.ranking.order[:40]
-    ties = bridge.no_twins(len(search.terms)).ties()[order]
+    ties = no_twins(len(search.terms)).ties()[order]
     size = grow(search.model, search.target, ties, enough=0.9, tolerance=1e-3)[-1].model.n_terms
     return tuple(units.domains[end] for end in best), any(
         search.terms[t].cells for t in order[:size]

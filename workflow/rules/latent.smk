@@ -1,4 +1,4 @@
-use rule atlas_step as bridge with:
+use rule atlas_step as latent_modes with:
     input:
         embeddings=given(DOMAINS, "results/{dataset}/cell_embeddings.h5ad"),
     output:
@@ -10,8 +10,8 @@ use rule atlas_step as bridge with:
         terms="results/{dataset}/tables/latent_terms.tsv",
         modes="results/{dataset}/tables/latent_modes.tsv",
     log:
-        "results/{dataset}/logs/bridge.log",
+        "results/{dataset}/logs/latent_modes.log",
     resources:
         **needs(minutes=30),
     params:
-        **step("atlas.bridge", "bridge", "seed"),
+        **step("atlas.latent_modes", "bridge", "seed"),

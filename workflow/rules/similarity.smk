@@ -1,26 +1,23 @@
+GENE_FILTERS = [
+    f"similarity.{key}" for key in ("min_embryos", "more_cells_than", "max_pooled_sd", "min_genes")
+]
+TERM_SIZES = ["enrichment.min_size", "enrichment.max_size"]
+TOP_TERMS = ["enrichment.categories", "enrichment.top_terms"]
+
+
 use rule atlas_step as cell_similarity with:
     input:
         embeddings="results/{dataset}/cell_embeddings.h5ad",
     output:
         pooled="results/{dataset}/tables/cell_similarity.tsv",
         per_embryo="results/{dataset}/tables/cell_similarity_by_embryo.tsv",
-    log:
-        "results/{dataset}/logs/cell_similarity.log",
-    params:
-        **step("atlas.cell_similarity"),
-
-
-use rule atlas_step as umap with:
-    input:
-        embeddings="results/{dataset}/cell_embeddings.h5ad",
-    output:
         umap="results/{dataset}/tables/umap.tsv",
     log:
-        "results/{dataset}/logs/umap.log",
+        "results/{dataset}/logs/cell_similarity.log",
     resources:
         **needs(memory_gb=2, minutes=20),
     params:
-        **step("atlas.umap", "umap", "seed"),
+        **step("atlas.cell_similarity", "umap", "seed"),
 
 
 use rule model_step as gene_cosines with:
@@ -55,13 +52,7 @@ use rule atlas_step as gene_similarity with:
     resources:
         **needs(memory_gb=4, minutes=10),
     params:
-        **step(
-            "atlas.gene_similarity",
-            "similarity.min_embryos",
-            "similarity.more_cells_than",
-            "similarity.max_pooled_sd",
-            "similarity.min_genes",
-        ),
+        **step("atlas.gene_similarity", *GENE_FILTERS),
 
 
 use rule atlas_step as enrichment with:
@@ -71,40 +62,30 @@ use rule atlas_step as enrichment with:
         similarity="results/{dataset}/tables/gene_similarity.tsv",
     output:
         enrichment="results/{dataset}/enrichment/part{part}.tsv",
-        overlap="results/{dataset}/enrichment/overlap{part}.tsv",
+        coverage="results/{dataset}/enrichment/overlap{part}.tsv",
     log:
         "results/{dataset}/logs/enrichment/{part}.log",
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
         **step(
-            "atlas.enrichment",
-            "enrichment.min_size",
-            "enrichment.max_size",
-            "enrichment.permutations",
-            "enrichment.jobs",
-            "seed",
+            "atlas.enrichment", *TERM_SIZES, "enrichment.permutations", "enrichment.jobs", "seed"
         ),
 
 
 use rule atlas_step as enrichment_summary with:
     input:
         enrichment=per_part("results/{dataset}/enrichment/part{part}.tsv", "enrichment"),
-        overlap=per_part("results/{dataset}/enrichment/overlap{part}.tsv", "enrichment"),
+        coverage=per_part("results/{dataset}/enrichment/overlap{part}.tsv", "enrichment"),
     output:
         enrichment="results/{dataset}/tables/enrichment.tsv",
-        overlap="results/{dataset}/tables/enrichment_coverage.tsv",
-        top="results/{dataset}/tables/enrichment_over_time.tsv",
-        terms="results/{dataset}/tables/enrichment_leading_terms.tsv",
+        coverage="results/{dataset}/tables/enrichment_coverage.tsv",
+        over_time="results/{dataset}/tables/enrichment_over_time.tsv",
+        leading_terms="results/{dataset}/tables/enrichment_leading_terms.tsv",
     log:
         "results/{dataset}/logs/enrichment_summary.log",
     params:
-        **step(
-            "atlas.enrichment_summary",
-            "enrichment.categories",
-            "enrichment.top_terms",
-            "enrichment.fdr",
-        ),
+        **step("atlas.enrichment_summary", *TOP_TERMS, "enrichment.fdr"),
 
 
 use rule atlas_step as domain_trends with:
@@ -163,14 +144,9 @@ use rule atlas_step as similarity_controls with:
     params:
         **step(
             "atlas.similarity_controls",
-            "similarity.min_embryos",
-            "similarity.more_cells_than",
-            "similarity.max_pooled_sd",
-            "similarity.min_genes",
-            "enrichment.categories",
-            "enrichment.min_size",
-            "enrichment.max_size",
-            "enrichment.top_terms",
+            *GENE_FILTERS,
+            *TERM_SIZES,
+            *TOP_TERMS,
             "controls.resamples",
             "seed",
         ),

@@ -1,45 +1,26 @@
-"""The steps behind Figures 1 to 4, on data too thin for most of what they show."""
-
-import io
+"""Figures 1 to 4 and their analyses, on data too thin for most of what they show."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from embryome.atlas.networks.degrees import degree_distribution, fit_power_law
-from embryome.atlas.similarity.pooling import STATUSES
+from embryome.atlas.similarity.cell_type_timing import cell_type_timing as timing_of
+from embryome.atlas.similarity.domain_trends import domain_trends as trends_of
+from embryome.atlas.similarity.enrichment import similarity_enrichment
+from embryome.atlas.similarity.gene_similarity import STATUSES
+from embryome.atlas.similarity.term_categories import summarise_enrichment
 from embryome.figures import (
     cell_type_timing,
     developmental_axis,
     domain_trends,
     enriched_terms,
     hourglass,
-    influence,
 )
-from embryome.steps.atlas import cell_type_timing as timing_step
-from embryome.steps.atlas import domain_trends as trends_step
-from embryome.steps.atlas import enrichment, enrichment_summary, influence_terms
-from embryome.steps.job import Files, Job
-from embryome.tables import read_table, write_table
 
 GENES = [f"gene{index}" for index in range(200)]
-ENRICHMENT = {"min_size": 8, "max_size": 100, "permutations": 100, "fdr": 0.05, "top_terms": 10}
-ENRICHMENT["categories"] = {"developmental": ["development"]}
-
-
-def run(step, folder, inputs, outputs, settings, **wildcards):
-    """Tables go in and come out through files, as they do in the workflow."""
-    paths = {}
-    for name, given in inputs.items():
-        paths[name] = str(folder / f"input_{name}")
-        if isinstance(given, str):
-            (folder / f"input_{name}").write_text(given)
-        else:
-            write_table(given, paths[name])
-    files = Files(paths), Files({name: str(folder / name) for name in outputs})
-    job = Job("step", *files, wildcards, {"seed": 0, **settings}, console=io.StringIO())
-    step.run(job)
-    return {name: read_table(folder / name) for name in outputs}, job.console.getvalue()
+GSEA = {"min_size": 8, "max_size": 100, "permutations": 100, "seed": 0}
+ENRICHMENT = {"categories": {"developmental": ["development"]}, "top_terms": 10, "fdr": 0.05}
 
 
 def words_on(figure):
@@ -48,37 +29,36 @@ def words_on(figure):
     return " ".join(" ".join(text.get_text() for text in texts).split())
 
 
-def enrich(folder, library, *, jobs=1, status="kept"):
+def enrich(members, *, jobs=1, status="kept"):
     scores = pd.DataFrame({"gene": GENES, "similarity": np.linspace(1, 0.9, 200), "status": status})
     genes = pd.concat(scores.assign(time=f"0{order}", time_order=order) for order in range(2))
-    inputs, names = (
-        {"similarity": genes, "counted": scores, "library_go": library},
-        ("enrichment", "overlap"),
-    )
-    settings = {"enrichment": ENRICHMENT | {"jobs": jobs}}
-    parts = [run(enrichment, folder, inputs, names, settings, part=k)[0] for k in range(jobs)]
-    joined = {name: pd.concat(part[name] for part in parts[:2]) for name in names}
-    return run(enrichment_summary, folder, joined, (*names, "top", "terms"), settings)
+    parts = [
+        similarity_enrichment(part, {"go": {"eye development": members}}, counted=GENES, **GSEA)
+        for _, part in genes.groupby(genes["time_order"] % jobs)
+    ]
+    joined = (pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True))
+    return summarise_enrichment(*joined, **ENRICHMENT)
 
 
-def test_enrichment_is_the_same_in_any_number_of_jobs(tmp_path):
-    library = "eye development\t\t" + "\t".join(GENES[:40:2]).upper()
-    one, three = (enrich(tmp_path, library, jobs=jobs)[0] for jobs in (1, 3))
-    pd.testing.assert_frame_equal(one["enrichment"], three["enrichment"])
-    assert one["top"][["time", "significant"]].to_numpy().tolist() == [["00", 1], ["01", 1]]
-    figure = enriched_terms.draw(terms=one["terms"], overlap=one["overlap"], enrichment=ENRICHMENT)
-    assert "names 10% of the ranked genes" in words_on(figure)
+def words_on_terms(found):
+    tables = {"terms": found.leading_terms, "overlap": found.coverage}
+    return words_on(enriched_terms.draw(**tables, enrichment=ENRICHMENT))
+
+
+def test_enrichment_is_the_same_in_any_number_of_jobs():
+    one, two = (enrich([gene.upper() for gene in GENES[:40:2]], jobs=jobs) for jobs in (1, 2))
+    pd.testing.assert_frame_equal(one.enrichment, two.enrichment)
+    assert one.over_time[["time", "significant"]].to_numpy().tolist() == [["00", 1], ["01", 1]]
+    assert "names 10% of the ranked genes" in words_on_terms(one)
 
 
 @pytest.mark.parametrize("status", ["kept", "too_variable"])
-def test_a_library_that_matches_nothing_is_a_result(tmp_path, status):
-    tables, console = enrich(tmp_path, "eye development\t\tPAX6\tSIX3", status=status)
-    assert ("names 0%" in console) == (status == "kept")
-    assert tables["overlap"]["tested_sets"].tolist() == [0, 0]
-    figure = enriched_terms.draw(
-        terms=tables["terms"], overlap=tables["overlap"], enrichment=ENRICHMENT
-    )
-    assert "No term" in words_on(figure)
+def test_a_library_that_matches_nothing_is_a_result(caplog, status):
+    caplog.set_level("INFO", "embryome")
+    found = enrich(["PAX6", "SIX3"], status=status)
+    assert ("names 0%" in caplog.text) == (status == "kept")
+    assert found.coverage["tested_sets"].tolist() == [0, 0]
+    assert "No term" in words_on_terms(found)
 
 
 def summary_of(median):
@@ -91,13 +71,12 @@ def summary_of(median):
     ("median", "trend", "timing"),
     [(0.9, "too few time points", "too few to compare"), (np.nan, "Too few genes", "No cell type")],
 )
-def test_two_time_points_give_no_trend_and_no_test(tmp_path, median, trend, timing):
-    inputs = {"summary": summary_of(median)}
-    settings = {"trends": {"resamples": 100, "significance": 0.05}}
-    tables, _ = run(trends_step, tmp_path, inputs, ("trends", "lines"), settings)
-    assert trend in words_on(domain_trends.draw(**inputs, **tables))
-    tables, _ = run(timing_step, tmp_path, inputs, ("units", "tests"), settings)
-    assert timing in words_on(cell_type_timing.draw(**inputs, **tables))
+def test_two_time_points_give_no_trend_and_no_test(median, trend, timing):
+    summary = summary_of(median)
+    trends, lines = trends_of(summary, resamples=100, significance=0.05, seed=0)
+    assert trend in words_on(domain_trends.draw(summary=summary, trends=trends, lines=lines))
+    units, tests = timing_of(summary, significance=0.05)
+    assert timing in words_on(cell_type_timing.draw(summary=summary, units=units, tests=tests))
 
 
 def test_figure_1_has_the_panels_that_the_columns_allow():
@@ -133,20 +112,3 @@ def test_figure_4_says_when_no_power_law_can_be_fitted():
     )
     assert "No stage has a tail" in words_on(figure)
     assert "α =" not in words_on(figure)
-
-
-def test_a_term_is_found_among_the_senders_alone(tmp_path):
-    roles = np.repeat(["sender", "neither", "receiver"], [20, 160, 20])
-    genes = pd.DataFrame({"gene": GENES, "role": roles, "sent": 1, "received": 1, "influence": 0})
-    genes = pd.concat([genes.assign(stage="a"), genes.assign(stage="b", role="neither")])
-    inputs = {
-        "influence": genes,
-        "counted": genes,
-        "library_go": "signalling\t\t" + "\t".join(GENES[5:25]),
-    }
-    settings = {"enrichment": {"min_size": 8, "max_size": 100}}
-    terms = run(influence_terms, tmp_path, inputs, ["terms"], settings)[0]["terms"]
-    enriched = terms.loc[terms["fdr"] < 0.05, ["stage", "role", "overlap"]]
-    assert enriched.to_numpy().tolist() == [["a", "sender", 15]]
-    figure = influence.draw(influence=genes, terms=terms, enrichment=ENRICHMENT)
-    assert words_on(figure).count("No term is enriched") == 1

@@ -7,13 +7,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from embryome.atlas.similarity.cell_similarity import cell_cosines
 from embryome.atlas.similarity.gene_cosines import grouped_moments, plan_shards
-from embryome.atlas.similarity.pooling import (
-    cell_similarity,
-    filter_status,
-    pool_embryos,
-    summarise_genes,
-)
+from embryome.atlas.similarity.gene_similarity import filter_status, summarise_genes
+from embryome.atlas.similarity.pooling import pool_embryos
 
 
 def all_cosines(vectors):
@@ -56,7 +53,7 @@ def test_pooled_cell_similarity_equals_a_weighted_pool_of_all_pairs():
     embryos = np.repeat(["NA", "001", "c", "alone"], [5, 40, 12, 1])
     vectors = rng.normal(np.repeat([1, 2, 3, 4], [5, 40, 12, 1])[:, None], 1, (58, 8))
     labels = pd.DataFrame({"time": "t", "embryo": embryos}, index=np.arange(58)[::-1])
-    pooled = pool_embryos(cell_similarity(vectors, labels), by=["time"]).iloc[0]
+    pooled = pool_embryos(cell_cosines(vectors, labels), by=["time"]).iloc[0]
 
     pairs = {name: all_cosines(vectors[embryos == name]) for name in ("NA", "001", "c")}
     weights = np.concatenate(

@@ -16,8 +16,9 @@ from embryome.atlas.estimates import (
     least,
 )
 from embryome.atlas.similarity import resampled_trends as resampled
+from embryome.atlas.similarity.cell_type_timing import compare_quartiles, timing_units
 from embryome.atlas.similarity.pooling import pool_embryos
-from embryome.atlas.similarity.trends import compare_quartiles, timing_units
+from embryome.atlas.similarity.slopes import row_medians, slopes
 
 DIFFERENCE = np.array([1, -1])
 
@@ -74,7 +75,7 @@ def test_a_slopes_interval_holds_the_planted_slope():
         )
         weights = embryo_weights(40, resamples=200, rng=rng)
         x, pooled, which = resampled.pooled_again(table, weights, by="t")
-        found.append(from_resamples(resampled.slopes(x.to_numpy(float), pooled[which]), embryos=40))
+        found.append(from_resamples(slopes(x.to_numpy(float), pooled[which]), embryos=40))
     assert 0.9 <= coverage(found, 0.2) < 1
 
 
@@ -90,9 +91,7 @@ def test_a_resample_equals_pooling_a_table_with_the_embryos_repeated():
     table.loc[table["cells"] == 1, "similarity"] = np.nan
     weights = embryo_weights(6, resamples=20, rng=rng)
     genes, pooled, which = resampled.pooled_again(table, weights, by="gene")
-    for counts, row, median in zip(
-        weights, pooled[which], resampled.row_medians(pooled)[which], strict=True
-    ):
+    for counts, row, median in zip(weights, pooled[which], row_medians(pooled)[which], strict=True):
         repeated = table.loc[table.index.repeat(counts[table["embryo"]])]
         expected = pool_embryos(repeated, by=["gene"]).set_index("gene")["similarity"]
         np.testing.assert_allclose(row, expected.reindex(genes))

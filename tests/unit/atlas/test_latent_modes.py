@@ -1,17 +1,11 @@
 """Collective modes in the latent space, on embeddings with a planted coupling or a batch effect."""
 
-import io
-from pathlib import Path
-
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embryome.atlas.latent import modes as bridge
 from embryome.atlas.latent.batch_effect import dummies, embryo_effects, unit_weights
 from embryome.atlas.latent.domain_pairs import (
     PairTests,
@@ -20,33 +14,25 @@ from embryome.atlas.latent.domain_pairs import (
     partial_correlations,
 )
 from embryome.atlas.latent.embryo_domains import find_units
+from embryome.atlas.latent.modes import latent_modes
+from embryome.atlas.latent.space import obstacle
 from embryome.errors import InputError
-from embryome.figures import latent_modes
-from embryome.steps.atlas import bridge as step
-from embryome.steps.job import Files, Job
-from embryome.tables import read_table
+from embryome.figures import latent_modes as figure
+from embryome.settings.defaults import dataset_settings
 from planted_embeddings import design_cells, planted_embeddings, rank_pairs
 
-SCHEMA = Path(__file__).parents[3] / "workflow/schemas/atlas_bridge.schema.yaml"
-NODES = yaml.safe_load(SCHEMA.read_text())["properties"]["bridge"]["properties"]
-SETTINGS = {key: node["default"] for key, node in NODES.items()}
-SETTINGS |= {"replicates": 39, "shuffles": 20, "draws": 5, "penalties": 4}
+SIZES = {"replicates": 39, "shuffles": 20, "draws": 5, "penalties": 4}
 CELLS = design_cells(most=30)
 TABLE, UNITS = find_units(CELLS, fewest_cells=10)
 
 
-def run_step(folder, cells, embeddings, **changes):
-    obs = cells.assign(kept=True).set_axis(pd.Index(map(str, range(len(cells))), dtype=object))
-    anndata.AnnData(obs=obs, obsm={"X_zebraformer": embeddings}).write_h5ad(folder / "cells.h5ad")
-    outputs = {name: str(folder / f"{name}.tsv") for name in ("summary", "units", *step.COLUMNS)}
-    files = Files({"embeddings": str(folder / "cells.h5ad")}), Files(outputs)
-    settings = {"seed": 0, "bridge": SETTINGS | changes}
-    step.run(Job("bridge", *files, settings=settings, console=io.StringIO()))
-    return {n: read_table(path, text=latent_modes.TEXT_COLUMNS) for n, path in outputs.items()}
+def analyse(cells, embeddings, **changes):
+    options = dataset_settings("atlas", bridge=SIZES | changes)["bridge"]
+    return latent_modes(embeddings, cells, **options, seed=0)._asdict()
 
 
 def drawn(tables):
-    return latent_modes.draw(**{n: t for n, t in tables.items() if n not in ("tests", "terms")})
+    return figure.draw(**{n: t for n, t in tables.items() if n not in ("tests", "terms")})
 
 
 def categories(values):
@@ -116,12 +102,12 @@ def test_a_batch_effect_that_each_domain_answers_in_its_own_way_is_no_coupling()
     assert reported <= 2
 
 
-def test_a_planted_pair_is_the_one_reported_and_modelled(tmp_path):
+def test_a_planted_pair_is_the_one_reported_and_modelled():
     pair = ("mesenchyme", "periderm")
     embeddings = planted_embeddings(CELLS, np.random.default_rng(2), batch=0.3, spread=1, pair=pair)
     names = {"mesenchyme": "NA", "periderm": "001"}
     cells = CELLS.assign(domain=categories(CELLS.domain.astype(str).replace(names)))
-    tables = run_step(tmp_path, cells, embeddings, replicates=199)
+    tables = analyse(cells, embeddings, replicates=199)
     pairs, terms = tables["pairs"], tables["terms"]
     assert len(pairs) == 45
     assert pairs[pairs.reported][["domain_a", "domain_b"]].to_numpy().tolist() == [["NA", "001"]]
@@ -138,18 +124,18 @@ def test_a_planted_pair_is_the_one_reported_and_modelled(tmp_path):
         (CELLS.index % 20 == 0, "there are 0"),
     ],
 )
-def test_too_few_units_is_a_result(tmp_path, kept, reason):
+def test_too_few_units_is_a_result(kept, reason):
     embeddings = np.random.default_rng(0).normal(size=(kept.sum(), 4))
-    tables = run_step(tmp_path, CELLS[kept], embeddings)
+    tables = analyse(CELLS[kept], embeddings)
     assert reason in tables["summary"].statement.iloc[0]
     assert tables["pairs"].empty
     assert drawn(tables).get_suptitle().startswith("Not analysed")
 
 
-def test_few_embryos_lower_the_number_of_pcs(tmp_path):
+def test_few_embryos_lower_the_number_of_pcs():
     cells = CELLS[CELLS.time.isin(["2dpf", "5dpf"])]
     embeddings = planted_embeddings(cells, np.random.default_rng(0), batch=2, spread=1)
-    summary = run_step(tmp_path, cells, embeddings)["summary"].iloc[0]
+    summary = analyse(cells, embeddings)["summary"].iloc[0]
     assert summary.above_null > summary.pcs == 1
     assert summary.p <= 0.05, "a batch effect is collective variation"
 
@@ -162,13 +148,13 @@ def test_cells_with_no_domain_are_in_no_unit():
     assert "periderm" not in units.domains
     table, units = find_units(CELLS.assign(domain=np.nan), fewest_cells=10)
     assert table.empty
-    assert "there are 0" in bridge.obstacle(units, np.ones((len(CELLS), 2)))
+    assert "there are 0" in obstacle(units, np.ones((len(CELLS), 2)))
 
 
 def test_equal_embeddings_are_not_analysed():
-    assert "do not differ" in bridge.obstacle(UNITS, np.ones((len(CELLS), 2)))
+    assert "do not differ" in obstacle(UNITS, np.ones((len(CELLS), 2)))
 
 
-def test_too_few_replicates_for_the_level_are_refused(tmp_path):
+def test_too_few_replicates_for_the_level_are_refused():
     with pytest.raises(InputError, match="replicates"):
-        run_step(tmp_path, CELLS[:9], np.ones((9, 2)), alpha=0.01)
+        analyse(CELLS[:9], np.ones((9, 2)), alpha=0.01)

@@ -5,19 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from embryome.atlas.similarity.trends import (
-    compare_quartiles,
-    domain_trends,
-    theil_sen,
-    timing_units,
-)
+from embryome.atlas.similarity.cell_type_timing import compare_quartiles, timing_units
+from embryome.atlas.similarity.domain_trends import domain_trends
+from embryome.atlas.similarity.slopes import theil_sen
 
 
 def trends_of(series, resamples=500):
     rows = [(name, x, y) for name, values in series.items() for x, y in enumerate(values)]
-    medians = pd.DataFrame(rows, columns=["domain", "time_order", "median"])
-    rng = np.random.default_rng(0)
-    trends, lines = domain_trends(medians, resamples=resamples, fdr=0.05, rng=rng)
+    summary = pd.DataFrame(rows, columns=["name", "time_order", "median"]).assign(level="domain")
+    trends, lines = domain_trends(summary, resamples=resamples, significance=0.05, seed=0)
     return trends.set_index("domain"), lines
 
 

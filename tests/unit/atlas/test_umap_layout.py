@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.manifold import trustworthiness
 from sklearn.neighbors import NearestNeighbors
@@ -8,7 +9,7 @@ from embryome.atlas.similarity import umap as layout
 
 def umap_of(embeddings):
     rng = np.random.default_rng(0)
-    return layout.umap(embeddings, neighbours=15, min_dist=0.5, epochs=100, rng=rng)
+    return layout.umap_coordinates(embeddings, neighbours=15, min_dist=0.5, epochs=100, rng=rng)
 
 
 def test_neighbours_are_exact_in_any_block_size(monkeypatch):
@@ -32,3 +33,14 @@ def test_the_layout_keeps_neighbourhoods_under_a_large_shared_mean():
 @pytest.mark.parametrize("cells", [np.eye(3), np.ones((20, 4)), np.repeat(np.eye(3), 20, axis=0)])
 def test_few_or_identical_cells_get_coordinates(cells):
     assert np.isfinite(umap_of(cells)).all()
+
+
+def test_a_large_atlas_is_sampled_and_each_cell_keeps_its_label():
+    cells = pd.DataFrame({"side": np.arange(200) % 2})
+    embeddings = np.random.default_rng(0).normal(20 * cells[["side"]], 1, (200, 5))
+    found = layout.umap(
+        embeddings, cells, max_cells=80, neighbours=10, min_dist=0.5, epochs=50, seed=0
+    )
+    assert (len(found), found.index.is_unique) == (80, True)
+    nearest = NearestNeighbors(n_neighbors=1).fit(found[["umap_1", "umap_2"]]).kneighbors()[1]
+    assert found["side"].iloc[nearest[:, 0]].tolist() == found["side"].tolist()

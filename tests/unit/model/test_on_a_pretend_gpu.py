@@ -15,6 +15,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 from embryome.atlas.networks import attention
 from embryome.atlas.networks.rivals import RankProximity, coexpression_network
 from embryome.atlas.perturbation import impact as perturbation
+from embryome.atlas.similarity.gene_cosines import embryo_tables
 from embryome.model import hardware, loss, training
 from embryome.model.architecture import new_model
 from embryome.model.embeddings import cell_embeddings
@@ -22,7 +23,6 @@ from embryome.model.encoder import Encoder
 from embryome.model.loss import losses, static_loss
 from embryome.model.masking import mask_tokens, split_cells
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
-from embryome.steps.atlas.gene_cosines import embryo_tables
 from model_settings import architecture, recipe
 
 META, aten = torch.device("meta"), torch.ops.aten

@@ -7,7 +7,10 @@ import pandas as pd
 from scipy import stats
 
 from embryome.arrays import Bools, Ints
+from embryome.atlas.discoveries import false_discovery_rates
 from embryome.inputs.gene_names import gene_finder
+
+Libraries = Mapping[str, Mapping[str, Sequence[str]]]  # each library's terms, and their genes
 
 
 def match_sets(
@@ -48,7 +51,7 @@ def over_representation(
             "overlap": overlaps,
             "expected": sizes * chosen.mean(),
             "p": p,
-            "fdr": stats.false_discovery_control(p),
+            "fdr": false_discovery_rates(p),
             "genes": [";".join(genes[at] for at in found) for found in hits],
         }
     )

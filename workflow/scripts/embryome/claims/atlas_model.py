@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from embryome.atlas.estimates import embryo_means, embryo_weights, from_resamples, weighted_means
-from embryome.claims.atlas_rows import Tables, above, first_estimate, shown, within
+from embryome.claims.atlas_rows import AtlasTables, above, first_estimate, shown, within
 from embryome.claims.verdicts import Claim
 from embryome.replicates import has_embryos
 
@@ -94,7 +94,12 @@ def accuracy_claims(accuracy: pd.DataFrame, *, by_embryo: bool = True) -> Iterat
 
 
 def model_claims(
-    tables: Tables, *, margin: float, is_pretrained: bool, resamples: int, rng: np.random.Generator
+    tables: AtlasTables,
+    *,
+    margin: float,
+    is_pretrained: bool,
+    resamples: int,
+    rng: np.random.Generator,
 ) -> Iterator[Claim]:
     losses = tables["losses"].dropna(subset="embryo")
     yield shortcut_claim(losses, resamples=resamples, rng=rng)

@@ -9,7 +9,7 @@ from embryome.arrays import Floats, Ints
 from embryome.atlas.estimates import MIN_EMBRYOS, Estimate
 from embryome.atlas.networks import control_names as names
 from embryome.atlas.networks.hourglass import Draws, uncontrolled, waist_contrasts
-from embryome.claims.atlas_rows import NO_WAIST, Tables, above, shown, within
+from embryome.claims.atlas_rows import NO_WAIST, AtlasTables, above, shown, within
 from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
 
 SIGNIFICANCE = 0.05
@@ -114,7 +114,7 @@ def growth_claim(draws: Draws, measure: str, whole: Floats, steps: Ints) -> Clai
     return from_draws(GROWTH[measure], draws, rise, control, above(0, rise))
 
 
-def known_edges_claim(draws: Draws, tables: Tables) -> Claim:
+def known_edges_claim(draws: Draws, tables: AtlasTables) -> Claim:
     if "known_edges" not in tables:
         return KNOWN_EDGES._replace(control="Not tested: the config names no `known_network`.")
     leads = draws.values(names.BALANCED, "precision") - draws.values(
@@ -134,7 +134,7 @@ def known_edges_claim(draws: Draws, tables: Tables) -> Claim:
     return from_draws(KNOWN_EDGES, draws, lead, control, above(0, lead))
 
 
-def network_claims(tables: Tables, *, focus: int, margin: float) -> Iterator[Claim]:
+def network_claims(tables: AtlasTables, *, focus: int, margin: float) -> Iterator[Claim]:
     if "networks" not in tables:
         for claim in (*WAISTS.values(), COMPARABLE, *GROWTH.values(), KNOWN_EDGES):
             yield claim._replace(control=NO_WAIST)

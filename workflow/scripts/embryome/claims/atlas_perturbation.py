@@ -9,7 +9,7 @@ import pandas as pd
 from embryome.arrays import Ints
 from embryome.atlas.estimates import Estimate, contrast_of_means, least
 from embryome.atlas.networks.hourglass import dip_contrasts, later_contrasts
-from embryome.claims.atlas_rows import NO_WAIST, Tables, above, shown, within
+from embryome.claims.atlas_rows import NO_WAIST, AtlasTables, above, shown, within
 from embryome.claims.verdicts import Claim
 from embryome.replicates import has_embryos
 
@@ -52,7 +52,7 @@ def by_size(
     return found
 
 
-def row(tables: Tables, claim: Claim, observed: Estimate, control: str, verdict: str) -> Claim:
+def row(tables: AtlasTables, claim: Claim, observed: Estimate, control: str, verdict: str) -> Claim:
     if math.isnan(observed.value):
         return claim._replace(control="Not tested: in some stage, no cell has such a trial.")
     if math.isnan(observed.low) and has_embryos(tables["perturbation"]):
@@ -60,7 +60,7 @@ def row(tables: Tables, claim: Claim, observed: Estimate, control: str, verdict:
     return Claim(claim.claim, claim.paper, *observed, control, verdict)
 
 
-def hub_claims(tables: Tables, *, n_stages: int, focus: int, margin: float) -> Iterator[Claim]:
+def hub_claims(tables: AtlasTables, *, n_stages: int, focus: int, margin: float) -> Iterator[Claim]:
     def against_both(contrasts: Ints) -> Iterator[list[Estimate]]:
         for name in ("perturbation", "by_rank"):
             yield [e for size in by_size(tables[name], "hub", "excess", contrasts) for e in size]
@@ -85,7 +85,7 @@ def hub_claims(tables: Tables, *, n_stages: int, focus: int, margin: float) -> I
     yield row(tables, SIMILAR, degree, control, within(margin, *changes[0], *changes[1]))
 
 
-def no_peak_claim(tables: Tables, scheme: str, peaks: Ints, *, margin: float) -> Claim:
+def no_peak_claim(tables: AtlasTables, scheme: str, peaks: Ints, *, margin: float) -> Claim:
     def lowest_dip(name: str, measure: str) -> Estimate:
         return least(
             least(size).negated() for size in by_size(tables[name], scheme, measure, peaks)
@@ -98,7 +98,7 @@ def no_peak_claim(tables: Tables, scheme: str, peaks: Ints, *, margin: float) ->
     return row(tables, NO_PEAK[scheme], dips[0].negated(), control, above(-margin, *dips))
 
 
-def perturbation_claims(tables: Tables, *, focus: int, margin: float) -> Iterator[Claim]:
+def perturbation_claims(tables: AtlasTables, *, focus: int, margin: float) -> Iterator[Claim]:
     if "perturbation" not in tables:
         for claim in (EXCESS, REDUCED, SIMILAR, *NO_PEAK.values()):
             yield claim._replace(control=NO_WAIST)

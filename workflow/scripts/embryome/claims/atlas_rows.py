@@ -9,7 +9,7 @@ from embryome.atlas.estimates import Estimate
 from embryome.claims.verdicts import Claim, exceeds, weakest
 from embryome.replicates import has_embryos, recurring_names
 
-Tables = Mapping[str, pd.DataFrame]  # one is absent if the dataset lacks what it needs
+AtlasTables = Mapping[str, pd.DataFrame]  # one is absent if the dataset lacks what it needs
 NO_WAIST = "Not tested: it needs `stages`, with one before and one after the focus stage."
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from embryome.atlas.estimates import Estimate
-from embryome.atlas.similarity.resampled_trends import slopes
-from embryome.claims.atlas_rows import Tables, above, first_estimate, shown
+from embryome.atlas.similarity.slopes import slopes
+from embryome.claims.atlas_rows import AtlasTables, above, first_estimate, shown
 from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
 
 SIGNIFICANCE = 0.05
@@ -21,7 +21,7 @@ TOO_FEW = "too few time points have enough cells, embryos and genes that pass th
 
 
 def at_both_depths(
-    tables: Tables,
+    tables: AtlasTables,
     statistic: str,
     name: str,
     claim: Claim,
@@ -42,7 +42,7 @@ def at_both_depths(
     return Claim(claim.claim, claim.paper, *sequenced, control, verdict)
 
 
-def enrichment_claims(tables: Tables) -> Iterator[Claim]:
+def enrichment_claims(tables: AtlasTables) -> Iterator[Claim]:
     rises = "Fig. 1B: Enrichment of developmental terms rises (z-score per time point{})"
     leads = "Fig. 1B: Housekeeping terms stay below developmental ones (gap in z-score{})"
     papers = {rises: "NES rises steadily, to a peak near 2 dpf", leads: "stable and low"}
@@ -65,7 +65,7 @@ def enrichment_claims(tables: Tables) -> Iterator[Claim]:
             yield at_both_depths(tables, statistic, library, claim, agrees=value > 0)
 
 
-def domain_claim(tables: Tables, domain: str, name: str) -> Claim:
+def domain_claim(tables: AtlasTables, domain: str, name: str) -> Claim:
     sign, r_squared = DOMAINS[domain]
     way = "rises" if sign > 0 else "falls"
     text = f"Fig. 2: Gene similarity {way} in the {domain.replace('_', ' ')} (slope per time point)"
@@ -85,7 +85,7 @@ def domain_claim(tables: Tables, domain: str, name: str) -> Claim:
     return at_both_depths(tables, "slope of domain", name, claim, sign=sign, agrees=agrees)
 
 
-def timing_claim(tables: Tables) -> Claim:
+def timing_claim(tables: AtlasTables) -> Claim:
     claim = Claim(
         "Fig. 3: Cell types of low similarity come later (chance that a low one is the later)",
         "Mann-Whitney P = 0.00676",
@@ -102,7 +102,7 @@ def timing_claim(tables: Tables) -> Claim:
     return at_both_depths(tables, statistic, "", claim, threshold=0.5, agrees=agrees)
 
 
-def similarity_claims(tables: Tables, *, domains: Mapping[str, str]) -> Iterator[Claim]:
+def similarity_claims(tables: AtlasTables, *, domains: Mapping[str, str]) -> Iterator[Claim]:
     yield from enrichment_claims(tables)
     text = "Fig. 1C: Cell similarity falls over time (slope per time point)"
     claim = Claim(text, "a small, consistent fall")

@@ -1,139 +1,116 @@
 """Collective modes in the model's latent space, by the methods for embryos of known lineage."""
 
-import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from embryome.arrays import Floats, Ints
-from embryome.atlas.latent.domain_pairs import (
-    PairTests,
-    compare_with_batch,
-    most_testable_pcs,
-    pair_freedom,
-)
-from embryome.atlas.latent.embryo_domains import LEAST_FREEDOM, Units
-from embryome.maxent import components
-from embryome.maxent.components import Null
-from embryome.maxent.covariances import Cells, average, measure
-from embryome.maxent.model import Model
-from embryome.maxent.ranking import Ranking
-from embryome.maxent.resampling import resample_embryos
-from embryome.maxent.search import rank_groups
-from embryome.maxent.selection import Explanation, explain, grow, penalty_grid
-from embryome.maxent.terms import DIRECTED, EMBRYO_WIDE, Layout, Term, family_terms
-from embryome.maxent.twins import Twins
+from embryome.arrays import Floats
+from embryome.atlas.latent import tables
+from embryome.atlas.latent.couplings import fit_reported, rank_terms
+from embryome.atlas.latent.embryo_domains import ELSEWHERE, USED, Units, find_units
+from embryome.atlas.latent.space import LatentSpace, decompose, obstacle
+from embryome.maxent.shuffles import ACROSS, calibrated_tests, shuffle_tests
+from embryome.replicates import has_embryos
+from embryome.streams import stream
 
-FEWEST_DOMAINS = 3  # a pair, and one to show the batch effect
-TERMS_AT_WEAKEST = 60
-BATCH_PCS = 12  # searched for a batch effect
+log = logging.getLogger(__name__)
+
+NO_REPLICATES = "it compares embryos, and none is recorded"
 
 
-def obstacle(units: Units, embeddings: Floats) -> str:
-    """Why the atlas cannot be analysed, or nothing."""
-    need = f"{LEAST_FREEDOM} more embryos than time points"
-    if len(units.domains) < FEWEST_DOMAINS:
-        return (
-            f"it takes {FEWEST_DOMAINS} domains with enough cells in {need}, and there "
-            f"{'is' if len(units.domains) == 1 else 'are'} {len(units.domains)}"
-        )
-    if max(pair_freedom(units).values()) < LEAST_FREEDOM:
-        return f"no two domains have enough cells, beside a third, in {need}"
-    means = units.means(embeddings)
-    if np.abs(units.remove_means(means, units.cells).residuals).max() < 1e-6 * np.abs(means).max():
-        return "the embryos do not differ once each time point's means are removed"
-    return ""
+class LatentModes(NamedTuple):
+    summary: pd.DataFrame  # a single row, whose `statement` says what was found
+    units: pd.DataFrame
+    spectrum: pd.DataFrame
+    tests: pd.DataFrame
+    pairs: pd.DataFrame
+    terms: pd.DataFrame
+    modes: pd.DataFrame
 
 
-@dataclass(frozen=True)
-class Latent:
-    """The units, in the leading PCs of what the time points and domains leave."""
-
-    means: Floats  # units x the model's width
-    components: Floats
-    wide_scores: Floats  # in these PCs, and in the next ones
-    sampling: Floats  # the variance of each of those, from its unit's cells
-    singular_values: Floats
-    null: Null
-    above_null: int
-
-    @property
-    def scores(self) -> Floats:
-        return self.wide_scores[:, : len(self.components)]
-
-    def pair_tests(self, units: Units, *, replicates: int, rng: np.random.Generator) -> PairTests:
-        sizes = {"n_pcs": len(self.components), "replicates": replicates}
-        return compare_with_batch(units, self.wide_scores, self.sampling, **sizes, rng=rng)
+def collective_tests(
+    units: Units, space: LatentSpace, *, shuffles: int, replicates: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    # Taking out means is linear, so the PCs can come first.
+    data = space.scores, units.cells, units.remove_means, np.eye(len(space.components))
+    results = {
+        "shuffled": shuffle_tests(*data, shuffles=shuffles, rng=rng),
+        "calibrated": calibrated_tests(*data, replicates=replicates, rng=rng),
+    }
+    rows = [
+        (test, reference, result.observed, result.p)
+        for reference, tests in results.items()
+        for test, result in tests.items()
+    ]
+    return tables.labelled("tests", rows)
 
 
-def decompose(
-    units: Units, embeddings: Floats, *, most_pcs: int, permutations: int, rng: np.random.Generator
-) -> Latent:
-    means, cells = units.means(embeddings), units.cells
-    removal = units.remove_means(means, cells)
-    null = components.permutation_null(
-        means, cells, units.remove_means, permutations=permutations, rng=rng
-    )
-    values = components.singular_values(removal.residuals)
-    above = int((values > null.threshold * (1 + 1e-9)).sum())
-    n_pcs = min(
-        max(above, 1),
-        most_pcs,
-        most_testable_pcs(max(pair_freedom(units).values())),
-        # Each domain keeps two degrees of freedom beside its response to the batch effect.
-        components.most_components(removal.leverage, cells, len(means)) - 2,
-    )
-    rank = int((values > 1e-5 * values[0]).sum())
-    pcs = components.principal_components(removal.residuals, min(rank, BATCH_PCS))
-    sampling = units.sampling_variances(embeddings @ pcs.T.astype(embeddings.dtype))
-    return Latent(means, pcs[:n_pcs], removal.residuals @ pcs.T, sampling, values, null, above)
+def summary_row(
+    unit_table: pd.DataFrame, units: Units, statement: str, found: dict[str, Any]
+) -> pd.DataFrame:
+    if has_embryos(unit_table) and (unit_table["status"] == ELSEWHERE).any():
+        statement += " An embryo that spans time points is used at one of them."
+    log.info(f"Modes in the latent space. {statement}")
+    used = (unit_table["status"] == USED).sum()
+    sizes = {"units": len(unit_table), "used": used, "domains": len(units.domains)}
+    return pd.DataFrame([sizes | found | {"statement": statement}])
 
 
-@dataclass(frozen=True)
-class Search:
-    model: Model
-    terms: list[Term]
-    target: Floats
-    ranking: Ranking
+def latent_modes(
+    embeddings: Floats,
+    cells: pd.DataFrame,
+    *,
+    fewest_cells: int,
+    pcs: int,
+    shuffles: int,
+    replicates: int,
+    alpha: float,
+    draws: int,
+    penalties: int,
+    eta: float,
+    largest_model: int,
+    modes: int,
+    seed: int,
+) -> LatentModes:
+    """The domains that vary together from embryo to embryo, and their collective modes.
 
-
-def rank_terms(
-    scores: Floats, cells: Cells, *, draws: int, penalties: int, rng: np.random.Generator
-) -> Search:
-    """The candidates are the embryo-wide terms, and a block for every pair of domains.
-
-    The means are not removed again from each draw: a time point has too few embryos for that.
+    `cells` has each cell's `time`, `embryo` and `domain`. Where an atlas cannot be analysed, the
+    summary says why, and the tables of results are empty.
     """
-    n_pcs, domains = scores.shape[1], np.arange(cells.n_types)
-    terms = family_terms(EMBRYO_WIDE, n_pcs)
-    for pair in itertools.combinations(range(cells.n_types), 2):
-        terms += family_terms(DIRECTED, n_pcs, pair)
-    model = Model.with_terms(Layout(domains, n_pcs), terms)
-    resamples = (resample_embryos(cells, stream) for stream in rng.spawn(draws))
-    drawn = np.array([measure(scores[rows], resampled) for rows, resampled in resamples])
-    target = average(drawn)
-    grid = penalty_grid(model, target, count=penalties, most_terms=TERMS_AT_WEAKEST)
-    return Search(model, terms, target, rank_groups(model, drawn, grid, no_twins(len(terms))))
+    unit_table, units = find_units(cells, fewest_cells=fewest_cells)
+    if problem := obstacle(units, embeddings) if has_embryos(cells) else NO_REPLICATES:
+        statement = f"Not analysed: {problem}."
+        summary = summary_row(unit_table, units, statement, {"alpha": alpha, "pcs": 0})
+        return LatentModes(summary, unit_table, *map(tables.labelled, tables.COLUMNS))
 
-
-def no_twins(n_terms: int) -> Twins:
-    """Every domain is a type of its own, so the data can tell any two terms apart."""
-    return Twins(np.arange(n_terms), np.ones(n_terms))
-
-
-def fit_reported(
-    search: Search, required: Sequence[Term], *, enough: float, largest: int
-) -> tuple[Explanation, Ints]:
-    """The smallest model that explains enough with these terms and no other pair's, and its terms.
-
-    Least squares favours the domains that vary most, so the search alone can pass over a pair.
-    """
-    terms, families = search.terms, {(), *(term.cells for term in required)}
-    allowed = [index for index in search.ranking.order if terms[index].cells in families]
-    chosen = np.fromiter(dict.fromkeys([*map(terms.index, required), *allowed]), np.int64)
-    ties = no_twins(len(terms)).ties()[chosen[: max(largest, len(required))]]
-    result = grow(search.model, search.target, ties, enough=enough)[-1]
-    if result.model.n_terms < len(required):
-        result = explain(search.model.tied(ties[: len(required)]), search.target)
-    return result, chosen[: result.model.n_terms]
+    for_space, for_pairs, for_terms, for_signal = stream(seed, "atlas.bridge").spawn(4)
+    space = decompose(units, embeddings, most_pcs=pcs, permutations=shuffles, rng=for_space)
+    signal = collective_tests(
+        units, space, shuffles=shuffles, replicates=replicates, rng=for_signal
+    )
+    pairs = space.pair_tests(units, replicates=replicates, rng=for_pairs)
+    reported = [pairs.leading_term(int(index)) for index in np.flatnonzero(pairs.reported(alpha))]
+    search = rank_terms(space.scores, units.cells, draws=draws, penalties=penalties, rng=for_terms)
+    fitted, chosen = fit_reported(search, reported, enough=eta, largest=largest_model)
+    found = {
+        "alpha": alpha,
+        "above_null": space.above_null,
+        "pcs": len(space.components),
+        "p": signal.set_index(["test", "reference"])["p"][ACROSS, "calibrated"],
+        "threshold": pairs.threshold(alpha),
+        "reported": len(reported),
+        "terms": len(chosen),
+        "eta": fitted.eta,
+        "eta_between": fitted.eta_between,
+    }
+    return LatentModes(
+        summary_row(unit_table, units, tables.statement(units, pairs, reported), found),
+        unit_table,
+        tables.spectrum_table(space),
+        signal,
+        tables.pair_table(units, pairs, alpha),
+        tables.term_table(units, search, reported, fitted, chosen),
+        tables.mode_table(units, fitted, modes),
+    )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+LEVELS = ("time", "domain", "cell_type")  # the groups of an embryo's cells that are compared
 Array = Any  # NumPy's or torch's: the arithmetic below is the same for both
 
 

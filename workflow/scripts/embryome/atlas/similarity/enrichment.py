@@ -1,14 +1,17 @@
 """Gene set enrichment analysis (GSEA) of genes ranked by a score."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import gseapy
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Ints
+from embryome.atlas.gene_sets import Libraries, count_matched, match_sets, of_testable_size
 
 COLUMNS = ["term", "size", "es", "nes", "p", "fdr", "leading_genes"]
+KEYS = ["library", "time", "time_order"]
+COVERAGE = ["genes", "matched_genes", "sets", "tested_sets"]
 
 
 def rank_enrichment(
@@ -51,3 +54,38 @@ def rank_enrichment(
         for leading in found["Lead_genes"]
     ]
     return table[COLUMNS].sort_values(["nes", "term"], ascending=[False, True], ignore_index=True)
+
+
+def similarity_enrichment(
+    genes: pd.DataFrame,
+    libraries: Libraries,
+    *,
+    counted: Sequence[str],
+    min_size: int,
+    max_size: int,
+    permutations: int,
+    seed: int,
+    threads: int = 1,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each term's GSEA at each time point, and how many genes and terms of each library took part.
+
+    `genes` is `gene_similarity`'s `by_time`, and `counted` names every gene of the atlas.
+    """
+    rows, coverage = [], []
+    for name, library in libraries.items():
+        for (order, time), seen in genes.groupby(["time_order", "time"]):
+            scores = seen[seen["status"] == "kept"].set_index("gene")["similarity"].sort_index()
+            matched = match_sets(library, scores.index, among=counted)
+            sets = of_testable_size(
+                matched, n_genes=len(scores), min_size=min_size, max_size=max_size
+            )
+            # Each time point has its own stream, whichever others are tested with it.
+            rng = np.random.default_rng([seed, order])
+            table = rank_enrichment(
+                scores, sets, permutations=permutations, threads=threads, rng=rng
+            )
+            key = (name, time, order)
+            rows += [(*key, *row) for row in table.itertuples(index=False)]
+            coverage.append((*key, len(scores), count_matched(matched), len(library), len(table)))
+    enrichment = pd.DataFrame(rows, columns=KEYS + COLUMNS)
+    return enrichment, pd.DataFrame(coverage, columns=KEYS + COVERAGE)

@@ -1,13 +1,28 @@
-"""Cosine moments of each gene's embeddings within groups of cells, on the embeddings' device."""
+"""Each gene's cosine moments within each embryo, on the embeddings' device.
 
-from collections.abc import Iterator
+An exact variance needs a gene's embeddings side by side: a running Gram matrix for every gene
+would take 17 GB at the paper's size. So the embeddings of one embryo at one time point are held,
+and dropped before the next. Too many for memory go through files, a shard of the genes in each.
+"""
+
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
+import torch.nn.functional as F
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas.similarity.cosines import pair_moments
-from embryome.model.hardware import rows_per_batch
+from embryome.atlas.similarity.cosines import LEVELS, pair_moments
+from embryome.model.embeddings import gene_embeddings, longest_first
+from embryome.model.encoder import Encoder
+from embryome.model.hardware import rows_held, rows_per_batch
+from embryome.model.tokens import PAD, Tokens
+
+log = logging.getLogger(__name__)
 
 CPU_BLOCK_ENTRIES, GPU_BLOCK_ENTRIES = 2**20, 2**27
 COPIES_OF_BLOCK = 6  # that `pair_moments` and its arguments hold at most
@@ -58,3 +73,91 @@ def grouped_moments(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats
 def plan_shards(occurrences: Ints, *, max_rows: int) -> Ints:
     """A shard number for each gene. A shard exceeds `max_rows` by less than its last gene."""
     return np.unique((occurrences.cumsum() - occurrences) // max_rows, return_inverse=True)[1]
+
+
+def by_shard(
+    batches: Iterable[torch.Tensor], shard_of_row: Ints, encoder: Encoder
+) -> Iterator[tuple[Ints, torch.Tensor]]:
+    """Regroups consecutive batches of rows. Yields each shard's row numbers, and those rows."""
+    start = 0
+    if not shard_of_row.any():
+        held = torch.empty(len(shard_of_row), encoder.width, device=encoder.device)
+        for batch in batches:
+            held[start : (start := start + len(batch))] = batch
+        yield np.arange(len(held)), held
+        return
+    with tempfile.TemporaryDirectory(prefix="embryome-") as folder:
+        for batch in batches:
+            rows, shards = batch.cpu().numpy(), shard_of_row[start : (start := start + len(batch))]
+            for shard in np.unique(shards):
+                with Path(folder, str(shard)).open("ab") as file:
+                    file.write(rows[shards == shard].data)
+        for shard in np.unique(shard_of_row):
+            stored = np.fromfile(Path(folder, str(shard)), np.float32).reshape(-1, encoder.width)
+            yield np.flatnonzero(shard_of_row == shard), torch.from_numpy(stored).to(encoder.device)
+            del stored
+
+
+def embryo_tables(
+    encoder: Encoder, tokens: Tokens, labels: dict[str, np.ndarray], cells: Ints, *, max_rows: int
+) -> Iterator[pd.DataFrame]:
+    """The moments of one embryo's `cells` at one time point, at each level that has labels."""
+    cells = longest_first(tokens.ids, cells)
+    ids = tokens.ids[cells]
+    cell_of_row, token_of_row = np.nonzero(ids != PAD)[0], ids[ids != PAD]
+    # Beside its embedding, a row has its number and a share of the results.
+    max_rows = rows_held(encoder.device, rows=max_rows, row_bytes=4 * encoder.width + 16)
+    shard_of_row = plan_shards(np.bincount(token_of_row), max_rows=max_rows)[token_of_row]
+    batches = (
+        F.normalize(batch.hidden[batch.mask], dim=1)
+        for batch in gene_embeddings(encoder, tokens.ids, cells)
+    )
+    size = tokens.vocabulary.size
+    for rows, units in by_shard(batches, shard_of_row, encoder):
+        for level in (level for level in LEVELS if level in labels):
+            names, group = np.unique(labels[level][cells], return_inverse=True)
+            group = np.where(names[group] == "", -1, group)[cell_of_row[rows]]
+            keys, counts, mean, variance = grouped_moments(units, group * size + token_of_row[rows])
+            if len(keys):
+                yield pd.DataFrame(
+                    {
+                        "time": labels["time"][cells[0]],
+                        "embryo": labels["embryo"][cells[0]],
+                        "level": level,
+                        "name": names[keys // size],
+                        "gene": tokens.vocabulary.names(keys % size),
+                        "cells": counts,
+                        "similarity": mean,
+                        "variance": variance,
+                    }
+                )
+        del units  # or two shards would be held at once
+
+
+def gene_cosines(
+    encoder: Encoder,
+    tokens: Tokens,
+    cells: pd.DataFrame,
+    *,
+    memory_gb: float,
+    jobs: int,
+    part: int = 0,
+) -> Iterator[pd.DataFrame]:
+    """A table for each time point, with a row for each embryo, group of its cells and gene.
+
+    The time points are dealt among `jobs` calls, of which this is number `part`.
+    """
+    labels = {
+        name: values.astype("string").fillna("").to_numpy(object)
+        for name, values in cells.filter(["embryo", *LEVELS]).items()
+    }
+    max_rows = max(1, int(memory_gb * 1e9) // (4 * encoder.width))
+    is_used = tokens.kept & (labels["time"] != "") & (labels["embryo"] != "")
+    orders = cells["time_order"].to_numpy(float)
+    for order in np.unique(orders[is_used & (orders % jobs == part)]):
+        at_time, tables = np.flatnonzero(is_used & (orders == order)), list[pd.DataFrame]()
+        for embryo in np.unique(labels["embryo"][at_time]):
+            members = at_time[labels["embryo"][at_time] == embryo]
+            log.debug(f"{labels['time'][members[0]]}, {embryo}: {len(members)} cells")
+            tables += embryo_tables(encoder, tokens, labels, members, max_rows=max_rows)
+        yield pd.concat(tables, ignore_index=True)

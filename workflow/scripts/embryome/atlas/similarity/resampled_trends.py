@@ -8,7 +8,8 @@ from scipy import sparse, stats
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.estimates import weighted_means
-from embryome.atlas.similarity.trends import MIN_POINTS_TO_FIT, MIN_QUARTILE_SIZE, theil_sen
+from embryome.atlas.similarity.cell_type_timing import MIN_QUARTILE_SIZE, outer_quartiles
+from embryome.atlas.similarity.slopes import row_medians
 
 
 def pooled_again(
@@ -27,24 +28,6 @@ def pooled_again(
     return names, weighted_means(distinct, similarity, np.where(cells >= 2, cells, 0)), which
 
 
-def row_medians(values: Floats) -> Floats:
-    """Of the values that exist. NumPy's own loops over the rows, and warns of an empty one."""
-    n = np.isfinite(values).sum(axis=1)
-    middles = np.column_stack([(n - 1) // 2, n // 2])
-    return np.take_along_axis(np.sort(values, axis=1), middles, axis=1).mean(axis=1)
-
-
-def slopes(times: Floats, values: Floats) -> Floats:
-    """Each row's Theil-Sen slope over the time points that it has, if those are enough."""
-    found = np.full(len(values), np.nan)
-    patterns, which = np.unique(np.isfinite(values), axis=0, return_inverse=True)
-    for index, has_time in enumerate(patterns):
-        if has_time.sum() >= MIN_POINTS_TO_FIT:
-            y = values[which == index][:, has_time]
-            found[which == index] = theil_sen(np.broadcast_to(times[has_time], y.shape), y)[0]
-    return found
-
-
 def chance_of_later(times: Floats, similarity: Floats) -> Floats:
     """The chance that a group in the lowest quartile is later than one in the highest.
 
@@ -52,11 +35,9 @@ def chance_of_later(times: Floats, similarity: Floats) -> Floats:
     """
     chances = np.full(len(similarity), np.nan)
     for index, row in enumerate(similarity):
-        if np.isfinite(row).sum() >= 2 * MIN_QUARTILE_SIZE:
-            lower, upper = np.nanquantile(row, [0.25, 0.75])
-            low, high = times[(row <= lower) & (row < upper)], times[(row >= upper) & (row > lower)]
-            if min(len(low), len(high)) >= MIN_QUARTILE_SIZE:
-                chances[index] = (1 + np.sign(low[:, None] - high).mean()) / 2
+        low, high = (times[side] for side in outer_quartiles(row))
+        if min(len(low), len(high)) >= MIN_QUARTILE_SIZE:
+            chances[index] = (1 + np.sign(low[:, None] - high).mean()) / 2
     return chances
 
 

@@ -1,8 +1,21 @@
 """Sorts enriched terms into categories by keyword, and follows each category's best over time."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
+
+log = logging.getLogger(__name__)
+
+LOW_COVERAGE = 0.1
+
+
+class EnrichmentSummary(NamedTuple):
+    enrichment: pd.DataFrame  # with each term's category
+    coverage: pd.DataFrame
+    over_time: pd.DataFrame
+    leading_terms: pd.DataFrame
 
 
 def category_of(term: str, keywords: Mapping[str, Sequence[str]]) -> str | None:
@@ -41,3 +54,37 @@ def leading_terms(enrichment: pd.DataFrame, *, top: int) -> pd.DataFrame:
         peaks.groupby(keys[:2]).head(top).sort_values(["category", "time_order"], kind="stable")
     )
     return leaders[keys].merge(tested)[[*keys, "time", "time_order", "nes", "fdr"]]
+
+
+def report_coverage(coverage: pd.DataFrame) -> None:
+    for library, counts in coverage.groupby("library")[["genes", "matched_genes"]].sum().iterrows():
+        if counts["genes"]:
+            share = counts["matched_genes"] / counts["genes"]
+            message = f"The library {library} names {share:.0%} of the ranked genes."
+            if share < LOW_COVERAGE:
+                log.info(f"{message} Check that it uses the same kind of gene name as the counts.")
+            else:
+                log.debug(message)
+
+
+def summarise_enrichment(
+    enrichment: pd.DataFrame,
+    coverage: pd.DataFrame,
+    *,
+    categories: Mapping[str, Sequence[str]],
+    top_terms: int,
+    fdr: float,
+) -> EnrichmentSummary:
+    """From the two tables of `similarity_enrichment`, with the time points in any order."""
+    enrichment, coverage = (
+        table.sort_values("time_order", kind="stable") for table in (enrichment, coverage)
+    )
+    of_term = {term: category_of(term, categories) for term in set(enrichment["term"])}
+    enrichment.insert(4, "category", enrichment["term"].map(of_term))
+    report_coverage(coverage)
+    return EnrichmentSummary(
+        enrichment,
+        coverage,
+        top_terms_over_time(enrichment, top=top_terms, fdr=fdr),
+        leading_terms(enrichment, top=top_terms),
+    )

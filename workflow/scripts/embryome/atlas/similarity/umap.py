@@ -1,10 +1,16 @@
 """A UMAP of cell embeddings: igraph's, which needs no compiling, on exact cosine neighbours."""
 
+import logging
+
 import igraph as ig
 import numpy as np
+import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.igraph_seed import seeded_igraph
+from embryome.streams import stream
+
+log = logging.getLogger(__name__)
 
 BLOCK_ENTRIES = 4_000_000
 START_RADIUS = 10  # as in the reference implementation
@@ -21,7 +27,7 @@ def nearest_neighbours(units: Floats, k: int) -> tuple[Ints, Floats]:
     return neighbours, distances.clip(min=0)
 
 
-def umap(
+def umap_coordinates(
     embeddings: Floats, *, neighbours: int, min_dist: float, epochs: int, rng: np.random.Generator
 ) -> Floats:
     """Two coordinates for each cell. Embeddings share a large mean, which is removed first."""
@@ -41,3 +47,23 @@ def umap(
             dist=distances.ravel().tolist(), seed=start.tolist(), min_dist=min_dist, epochs=epochs
         )
     return np.array(layout.coords)
+
+
+def umap(
+    embeddings: Floats,
+    cells: pd.DataFrame,
+    *,
+    max_cells: int,
+    neighbours: int,
+    min_dist: float,
+    epochs: int,
+    seed: int,
+) -> pd.DataFrame:
+    """The rows of `cells`, or a random sample of them, with `umap_1` and `umap_2`."""
+    rng = stream(seed, "atlas.umap")
+    sample = np.sort(rng.choice(len(cells), min(max_cells, len(cells)), replace=False))
+    log.debug(f"Laying out {len(sample)} of {len(cells)} cells")
+    points = umap_coordinates(
+        embeddings[sample], neighbours=neighbours, min_dist=min_dist, epochs=epochs, rng=rng
+    ).round(4)
+    return cells.iloc[sample].assign(umap_1=points[:, 0], umap_2=points[:, 1])

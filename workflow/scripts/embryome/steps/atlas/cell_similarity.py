@@ -1,26 +1,16 @@
-"""How alike the cells of an embryo are, at each time point and in each domain and cell type."""
+"""How alike the cells are: within each embryo's groups, and as a map in two dimensions."""
 
-import pandas as pd
-
-from embryome.atlas.similarity.pooling import cell_similarity, pool_embryos
+from embryome.atlas.similarity.cell_similarity import cell_similarity
+from embryome.atlas.similarity.umap import umap
 from embryome.steps.job import Job
 from embryome.store.embeddings import read_kept_embeddings
 from embryome.tables import write_table
 
-GROUP = ["level", "name", "time", "time_order"]
-
 
 def run(job: Job) -> None:
     cells, embeddings = read_kept_embeddings(job.input["embeddings"])
-    tables = [
-        cell_similarity(
-            embeddings, cells.assign(level=level, name=cells[level])[[*GROUP, "embryo"]]
-        )
-        for level in ("time", "domain", "cell_type")
-        if level in cells
-    ]
-    per_embryo = pd.concat(
-        table.sort_values(["time_order", "name", "embryo"]) for table in tables if len(table)
-    ).reset_index(drop=True)
+    pooled, per_embryo = cell_similarity(embeddings, cells)
+    points = umap(embeddings, cells, **job.settings["umap"], seed=job.settings["seed"])
+    write_table(pooled, job.output["pooled"])
     write_table(per_embryo, job.output["per_embryo"])
-    write_table(pool_embryos(per_embryo, by=GROUP), job.output["pooled"])
+    write_table(points, job.output["umap"])

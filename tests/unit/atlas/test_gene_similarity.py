@@ -1,6 +1,5 @@
 """From a model's embeddings to the similarity tables, against every pair taken one by one."""
 
-import io
 from collections import defaultdict
 
 import numpy as np
@@ -8,12 +7,14 @@ import pandas as pd
 import pytest
 import torch
 
+from embryome.atlas.similarity.cosines import LEVELS
+from embryome.atlas.similarity.gene_cosines import gene_cosines
+from embryome.atlas.similarity.gene_similarity import gene_similarity
 from embryome.model.architecture import Architecture, new_model
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
-from embryome.steps.atlas import gene_cosines, gene_similarity
-from embryome.steps.job import Files, Job
-from embryome.tables import read_table, write_table
+from embryome.settings.defaults import dataset_settings
+from embryome.store.cosines import read_cosines, write_cosines
 
 GENES = ["NA", "001", *(f"g{index}" for index in range(18))]
 FILTERS = {"min_embryos": 2, "more_cells_than": 2, "max_pooled_sd": 1, "min_genes": 1}
@@ -35,26 +36,23 @@ def atlas():
         }
     )
     tokens = Tokens(ids, rng.random(240) < 0.9, Vocabulary(GENES, np.ones(20)))
-    model = new_model(Architecture(8, 2, 2, 16), vocabulary_size=22, max_tokens=12, seed=0)
+    shape = {"width": 8, "layers": 2, "heads": 2, "feed_forward": 16}
+    architecture = Architecture(**dataset_settings("atlas", model=shape)["model"])
+    model = new_model(architecture, vocabulary_size=22, max_tokens=12, seed=0)
     return cells, tokens, model.eval()
 
 
-def run_steps(atlas, folder, monkeypatch, *, jobs=1, memory_gb=1, **filters):
+def cosines_of(atlas, *, memory_gb=1, jobs=1, part=0):
     cells, tokens, model = atlas
-    monkeypatch.setattr(gene_cosines, "load_encoder", lambda job: Encoder.of(model))
-    monkeypatch.setattr(gene_cosines, "read_tokens", lambda path: tokens)
-    inputs = {"cells": str(folder / "cells.tsv"), "tokens": "tokens"}
-    write_table(cells, inputs["cells"])
-    parts = [str(folder / f"{part}.parquet") for part in range(jobs)]
-    settings = {"similarity": {"jobs": jobs, "memory_gb": memory_gb}}
-    for part, path in enumerate(parts):
-        gene_cosines.run(Job("", Files(inputs), Files({"cosines": path}), {"part": part}, settings))
+    return gene_cosines(Encoder.of(model), tokens, cells, memory_gb=memory_gb, jobs=jobs, part=part)
 
-    outputs = {name: str(folder / name) for name in ("summary", "by_time", "by_group")}
-    files = Files(inputs | {"cosines": parts}), Files(outputs)
-    job = Job("", *files, settings={"similarity": FILTERS | filters}, console=io.StringIO())
-    gene_similarity.run(job)
-    return {name: read_table(path) for name, path in outputs.items()}, job.console.getvalue()
+
+def through_files(atlas, folder):
+    """In more jobs than there are time points, and with too little memory for an embryo."""
+    paths = [folder / f"{part}.parquet" for part in range(3)]
+    for part, path in enumerate(paths):
+        write_cosines(cosines_of(atlas, memory_gb=2e-6, jobs=3, part=part), path)
+    return read_cosines(paths, atlas[0])
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +64,7 @@ def brute_force(atlas):
         with torch.no_grad():
             layers = model(torch.tensor(ids[None]).long(), output_hidden_states=True).hidden_states
         for gene, vector in zip(tokens.vocabulary.names(ids), layers[-2][0].double(), strict=True):
-            for level in gene_cosines.LEVELS:
+            for level in LEVELS:
                 if pd.notna(name := getattr(cell, level)):
                     groups[level, name, cell.time, gene][cell.embryo].append(vector / vector.norm())
 
@@ -82,11 +80,11 @@ def brute_force(atlas):
     return expected
 
 
-@pytest.mark.parametrize(("jobs", "memory_gb"), [(1, 1), (3, 2e-6)])
-def test_streamed_similarity_equals_brute_force(
-    atlas, brute_force, tmp_path, monkeypatch, jobs, memory_gb
-):
-    tables, console = run_steps(atlas, tmp_path, monkeypatch, jobs=jobs, memory_gb=memory_gb)
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_streamed_similarity_equals_brute_force(atlas, brute_force, tmp_path, caplog, in_memory):
+    caplog.set_level("INFO", "embryome")
+    cosines = cosines_of(atlas) if in_memory else through_files(atlas, tmp_path)
+    tables = gene_similarity(cosines, atlas[0], **FILTERS)._asdict()
     whole = tables["by_time"].assign(level="time", name=tables["by_time"]["time"])
     found = pd.concat([whole[whole["status"] == "kept"], tables["by_group"]])
     found = found.set_index(["level", "name", "time", "gene"])[["similarity", "pooled_sd"]]
@@ -95,10 +93,11 @@ def test_streamed_similarity_equals_brute_force(
 
     medians = tables["summary"].set_index(["level", "name", "time"])["median"].sort_index()
     assert medians.tolist() == pytest.approx(found.groupby(level=[0, 1, 2])["similarity"].median())
-    assert not console
+    assert not caplog.text
 
 
-def test_filters_that_remove_every_gene_are_reported(atlas, tmp_path, monkeypatch):
-    tables, console = run_steps(atlas, tmp_path, monkeypatch, max_pooled_sd=1e-9)
-    assert tables["summary"]["median"].isna().all()
-    assert "max_pooled_sd 40" in console
+def test_filters_that_remove_every_gene_are_reported(atlas, caplog):
+    caplog.set_level("INFO", "embryome")
+    found = gene_similarity(cosines_of(atlas), atlas[0], **FILTERS | {"max_pooled_sd": 1e-9})
+    assert found.summary["median"].isna().all()
+    assert "max_pooled_sd 40" in caplog.text
