@@ -66,7 +66,8 @@ def knockout(
     A small `fdr` says that in these cells this model moves the gene further than under the
     control. It does not say that other embryos or another training seed would agree, or that the
     gene is singled out, since masking one gene can move all others. It comes from association,
-    and does not show regulation.
+    and does not show regulation: in a simulated atlas, 10 of 30 genes had an `fdr` under 0.05
+    somewhere in their table, and so did 10 of the 30 with their counts shuffled between cells.
 
     `settings` changes the model's own, such as `seed`, `columns` or `mask={"cells": 200}`. `stage`
     picks one of the setting `stages`, and gives the numbers of `tables/gene_shifts/<stage>.tsv`.
