@@ -79,7 +79,7 @@ def test_atlas_balanced(snakemake, tmp_path, record):
 
 def test_power_law_exponent(record):
     draws = [stats.zipf.rvs(4, size=5000, random_state=seed) for seed in range(100)]
-    fits = pd.DataFrame(map(fit_power_law, draws))
+    fits = pd.DataFrame(fit_power_law(degrees, min_tail=50) for degrees in draws)
     record("mean exponent", f"{fits['alpha'].mean():.3f}", 4)
     record("SD of the exponent", f"{fits['alpha'].std():.3f}")
     covered = np.abs(fits["alpha"] - 4) < 1.96 * fits["alpha_error"]

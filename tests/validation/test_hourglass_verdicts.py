@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from atlas_in_process import Atlas, atlas_settings
 from embryome.atlas.networks.control_names import COEXPRESSION, EQUAL_CELLS, UNCONTROLLED
 from embryome.claims.atlas_networks import WAISTS, network_claims
 from embryome.claims.verdicts import SUPPORTED
+from embryome.tables import read_table
 
 # The design was chosen on seeds from 100.
 SEEDS = {"planted": range(11, 21), "no hourglass": range(1, 11)}
@@ -20,20 +20,24 @@ SIMULATION = {
     "cross_talk": 0.5,
 }
 DATASET = {"extends": "simulated-atlas", "training": {"epochs": 3}, "topology": {"starts": 5}}
+TABLES = {
+    "design": "control_design",
+    "topology": "network_topology",
+    "networks": "control_networks",
+    "waists": "control_waists",
+}
 
 
-def judge(folder, seed, *, hourglass):
+def judge(snakemake, folder, seed, *, hourglass):
     """For each measure, the verdict and what the simpler procedures would have said."""
     simulate = SIMULATION | {"hourglass": hourglass}
-    atlas = Atlas(folder, atlas_settings(DATASET | {"seed": seed, "simulate": simulate}))
-    atlas.simulate()
-    atlas.train()
-    atlas.networks_as_in_the_paper()
-    atlas.controls()
-    tables = {name: atlas.table(name) for name in ("design", "topology")}
-    claims = network_claims(tables | {"networks": atlas.table("drawn")}, focus=1, margin=0.1)
+    config = {"datasets": {"atlas": DATASET | {"seed": seed, "simulate": simulate}}}
+    paths = {name: f"results/atlas/tables/{table}.tsv" for name, table in TABLES.items()}
+    snakemake(folder, *paths.values(), config=config)
+    tables = {name: read_table(folder / path) for name, path in paths.items()}
+    claims = network_claims(tables, focus=1, margin=0.1)
     by_text = {claim.claim: claim for claim in claims}
-    waists = atlas.table("waists").set_index(["measure", "control"])
+    waists = tables["waists"].set_index(["measure", "control"])
     for measure, claim in WAISTS.items():
         yield {
             "measure": measure,
@@ -48,12 +52,12 @@ def judge(folder, seed, *, hourglass):
 
 
 @pytest.mark.parametrize("truth", SEEDS)
-def test_hourglass_verdicts(truth, tmp_path, record):
+def test_hourglass_verdicts(truth, snakemake, tmp_path, record):
     is_planted = truth == "planted"
     found = pd.DataFrame(
         row
         for seed in SEEDS[truth]
-        for row in judge(tmp_path / str(seed), seed, hourglass=int(is_planted))
+        for row in judge(snakemake, tmp_path / str(seed), seed, hourglass=int(is_planted))
     )
     for measure, rows in found.groupby("measure", sort=False):
         record(f"{measure}, gaps", " ".join(f"{gap:.3f}" for gap in rows["gap"]))

@@ -25,19 +25,6 @@ use rule atlas_step as equal_depth with:
         ),
 
 
-use rule atlas_step as known_network with:
-    input:
-        unpack(given(KNOWN_NETWORK, known_network_source)),
-        tokens="results/{dataset}/tokens",
-    output:
-        known="results/{dataset}/controls/known_network.npz",
-    log:
-        "results/{dataset}/logs/known_network.log",
-    priority: 1
-    params:
-        **step("atlas.known_network"),
-
-
 use rule model_step as control_networks with:
     input:
         model="results/{dataset}/model",
@@ -96,10 +83,11 @@ use rule atlas_step as hourglass_controls with:
 
 use rule atlas_step as known_edges with:
     input:
-        known="results/{dataset}/controls/known_network.npz",
+        unpack(given(KNOWN_NETWORK, known_network_source)),
         tokens="results/{dataset}/tokens",
         networks=per_stage("results/{dataset}/networks/{stage}.tsv"),
     output:
+        known="results/{dataset}/controls/known_network.npz",
         scores="results/{dataset}/tables/known_edges.tsv",
     log:
         "results/{dataset}/logs/known_edges.log",

@@ -49,21 +49,11 @@ use rule atlas_step as network_tables with:
         network=reported("results/{dataset}/tables/network_topology.tsv", "table"),
         genes="results/{dataset}/tables/network_genes.tsv",
         degrees="results/{dataset}/tables/network_degrees.tsv",
+        influence="results/{dataset}/tables/influence.tsv",
     log:
         "results/{dataset}/logs/network_tables.log",
     params:
-        **step("atlas.gather"),
-
-
-use rule atlas_step as influence with:
-    input:
-        genes="results/{dataset}/tables/network_genes.tsv",
-    output:
-        influence="results/{dataset}/tables/influence.tsv",
-    log:
-        "results/{dataset}/logs/influence.log",
-    params:
-        **step("atlas.influence", "influence"),
+        **step("atlas.network_tables", "influence"),
 
 
 use rule atlas_step as influence_terms with:

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from embryome.atlas import balance
 from embryome.atlas.networks.attention import attention_sums
-from embryome.atlas.networks.controls import SampledCounts, by_coexpression
-from embryome.atlas.networks.measures import known_pairs, known_share, rewired, topology
-from embryome.atlas.networks.rivals import RankProximity
+from embryome.atlas.networks.known import known_pairs, known_share
+from embryome.atlas.networks.measures import figure_measures, rewired
+from embryome.atlas.networks.rivals import RankProximity, by_coexpression
+from embryome.atlas.networks.samples import DrawnNetwork, SampledCounts
 from embryome.model.encoder import GENE_EMBEDDINGS
 from embryome.model.neighbours import is_predicted, random_folds
 
@@ -79,7 +80,7 @@ def test_coexpression_keeps_each_genes_highest_correlations():
     counts[:, 14] = 3
     stored, cells, genes = sparse.csr_matrix(counts), np.arange(5, 35), np.arange(2, 15)
     sample = SampledCounts(10 * np.arange(40), stored.indptr, stored.indices, stored.data)
-    edges = by_coexpression(sample, per_gene=3, device=torch.device("cpu"))(10 * cells, genes)
+    edges = by_coexpression(sample, device=torch.device("cpu"))(10 * cells, genes, per_gene=3)
     expected = np.corrcoef(np.log1p(counts[cells][:, genes[:-1]]).T) - np.eye(12)
     np.testing.assert_allclose(edges.weights[:-1], -np.sort(-expected)[:, :3], atol=1e-5)
     np.testing.assert_array_equal(edges.targets[:-1, 0], expected.argmax(axis=1))
@@ -99,8 +100,9 @@ def test_rewiring_keeps_the_degrees_and_loses_the_modules():
     np.testing.assert_array_equal(np.bincount(swapped), np.bincount(target))
     assert (swapped != source).all()
     assert len(set(zip(source, swapped, strict=True))) == len(source)
+    network = DrawnNetwork("", 0, 0, 200, 1000, np.arange(200), source, target, np.ones(1000))
     before, after = (
-        topology(source, ends, np.ones(1000), n_genes=200, starts=1, min_tail=500, rng=rng)
+        figure_measures(network._replace(target=ends), starts=1, min_tail=500, rng=rng)
         for ends in (target, swapped)
     )
     assert before["cross_module_weight"] == 0

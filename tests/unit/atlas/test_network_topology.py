@@ -7,7 +7,9 @@ from scipy import optimize, special, stats
 from sklearn.metrics import adjusted_rand_score
 
 from embryome.atlas.networks.degrees import closest_xmin, degree_distribution, fit_power_law
-from embryome.atlas.networks.influence import assign_roles
+from embryome.atlas.networks.edges import CandidateNetwork, StrongestEdges
+from embryome.atlas.networks.influence import assign_roles, influence_terms
+from embryome.atlas.networks.stage_topology import stage_topology
 from embryome.atlas.networks.topology import (
     ALGORITHMS,
     build_graph,
@@ -15,9 +17,8 @@ from embryome.atlas.networks.topology import (
     describe_genes,
     find_modules,
 )
-from embryome.steps.atlas import network_topology
-from embryome.steps.job import Files, Job
-from embryome.tables import read_table, write_table
+from embryome.figures import influence
+from embryome.store.networks import read_candidates, write_candidates
 
 GENES = ["NA", "001", "a<&b", *(f"g{index}" for index in range(117))]
 MODULE = np.arange(120) // 20
@@ -81,7 +82,7 @@ def test_clustering_coefficient_matches_networkx():
 @pytest.mark.parametrize("alpha", [2.5, 4])
 def test_a_known_exponent_is_recovered(alpha):
     degrees = stats.zipf.rvs(alpha, size=20_000, random_state=0)
-    fit = fit_power_law(degrees)
+    fit = fit_power_law(degrees, min_tail=50)
     assert fit.alpha == pytest.approx(alpha, abs=0.1)
 
     tail = degrees[degrees >= fit.xmin]
@@ -124,14 +125,14 @@ def test_the_exponents_error_matches_its_scatter():
     "degrees", [np.arange(30), np.full(500, 5), np.repeat([1, 2, 3], 200), np.zeros(9, int)]
 )
 def test_a_tiny_tail_gets_no_exponent(degrees):
-    fit = fit_power_law(degrees)
+    fit = fit_power_law(degrees, min_tail=50)
     assert np.isnan(fit.alpha)
     assert fit.verdict.startswith("no fit")
     assert degree_distribution(degrees, fit)["power_law"].isna().all()
 
 
 def test_a_random_networks_degrees_are_not_called_a_power_law():
-    fit = fit_power_law(np.random.default_rng(0).poisson(5, 5000))
+    fit = fit_power_law(np.random.default_rng(0).poisson(5, 5000), min_tail=50)
     assert fit.verdict not in ("a power law fits better", "a lognormal fits as well")
 
 
@@ -151,23 +152,36 @@ def test_ties_get_no_role():
     assert roles.tolist() == ["neither"] * 9 + ["receiver"]
 
 
+def test_a_term_is_found_among_the_senders_alone():
+    roles = np.repeat(["sender", "neither", "receiver"], [20, 160, 20])
+    names = [f"gene{index}" for index in range(200)]
+    genes = pd.DataFrame({"gene": names, "role": roles, "sent": 1, "received": 1, "influence": 0})
+    genes = pd.concat([genes.assign(stage="a"), genes.assign(stage="b", role="neither")])
+    libraries = {"go": {"signalling": names[5:25]}}
+    terms = influence_terms(genes, libraries, among=names, min_size=8, max_size=100)
+    enriched = terms.loc[terms["fdr"] < 0.05, ["stage", "role", "overlap"]]
+    assert enriched.to_numpy().tolist() == [["a", "sender", 15]]
+
+    figure = influence.draw(influence=genes, terms=terms, enrichment={"fdr": 0.05, "top_terms": 10})
+    texts = [" ".join(text.get_text().split()) for axes in figure.axes for text in axes.texts]
+    assert sum("No term is enriched" in text for text in texts) == 1
+
+
 def test_the_exported_network_holds_the_edges_modules_and_hubs(tmp_path):
     edges = planted_edges(cross=0.1)
-    inputs = {"edges": str(tmp_path / "edges.tsv"), "attention": str(tmp_path / "sums.npz")}
-    outputs = {name: str(tmp_path / name) for name in ("network", "genes", "degrees", "graphml")}
-    write_table(edges, inputs["edges"])
-    sizes = {"n_edges": 7140, "n_cells": 9, "n_stage_genes": 130}
-    per_gene = dict.fromkeys(["sent", "received", "occurrences"], np.ones(120))
-    np.savez(inputs["attention"], genes=GENES, **per_gene, **sizes)
-    settings = {"seed": 0, "topology": {"starts": 3, "min_tail": 50, "hubs": 4}}
-    network_topology.run(Job("topology", Files(inputs), Files(outputs), {"stage": "01"}, settings))
+    unpruned = StrongestEdges(*[np.ones((120, 5))] * 2, *[np.ones(120)] * 3, n_edges=7140)
+    stored = tmp_path / "attention.npz"
+    write_candidates(CandidateNetwork(GENES, np.arange(120), 9, 130, unpruned), stored)
+    options = {"starts": 3, "min_tail": 50, "hubs": 4, "seed": 0}
+    found = stage_topology(edges, read_candidates(stored), stage="01", **options)
+    found.graph.write_graphml(str(tmp_path / "graphml"))
 
-    graph = nx.read_graphml(outputs["graphml"])
+    graph = nx.read_graphml(tmp_path / "graphml")
     nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)])
     assert graph.is_directed()
     assert graph.size("weight") == pytest.approx(edges["weight"].sum())
     assert nodes["name"].tolist() == GENES
     assert nodes["hub"].sum() == 4
     assert adjusted_rand_score(MODULE, nodes["louvain_module"]) == 1
-    network = read_table(outputs["network"]).iloc[0]
+    network = found.network.iloc[0]
     assert (network["stage"], network["density_before_pruning"]) == ("01", 0.5)

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from embryome.atlas.balance import dealt_again, draw_spanning
+from embryome.atlas.equal_depth import draw_cells
 from embryome.atlas.estimates import contrast_of_draws
 from embryome.atlas.latent.embryo_domains import ELSEWHERE, USED, find_units
 from embryome.atlas.networks.hourglass import Draws
 from embryome.claims.atlas_rows import with_replicate_caveat
 from embryome.claims.verdicts import Claim
-from embryome.steps.atlas.equal_depth import draw_cells
 from planted_embeddings import design_cells
 
 
@@ -19,7 +19,7 @@ def test_a_draw_holds_a_batch_at_every_stage_or_at_none():
     cells = design.to_frame(index=False, name=["stage_order", "embryo", "cell"])
     cells = cells.assign(stage=cells["stage_order"].astype(str), time="t", counts=9)
     options = {"cells_per_embryo": 5, "draws": 10, "permutations": 10}
-    draws, table = draw_cells(cells, options, depth=9, rng=np.random.default_rng(0))
+    draws, table = draw_cells(cells, depth=9, rng=np.random.default_rng(0), **options)
     for draw in (*draws["balanced"], *draws["permuted"]):
         (batches,) = {frozenset(cells["embryo"][rows]) for rows in draw}
         assert len(batches) == 3

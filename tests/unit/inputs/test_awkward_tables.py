@@ -1,7 +1,6 @@
 """Count tables, sheets and gene lists as people really save them."""
 
 import gzip
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 from count_files import counts_read
 from embryome.atlas.gene_sets import match_sets
+from embryome.atlas.networks.known import listed_edges
 from embryome.errors import InputError
 from embryome.inputs import refusals
 from embryome.inputs.cell_sheet import lookalike_notes, read_cell_sheet
@@ -18,8 +18,6 @@ from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from embryome.inputs.geometry import read_positions, read_sisters
 from embryome.inputs.table_numbers import NumberReader
 from embryome.model.tokens import Vocabulary
-from embryome.steps.atlas.known_network import listed_edges
-from embryome.steps.atlas.plan_perturbations import factors_in_panel
 from embryome.steps.lineage.name_types import read_markers
 
 CELLS = ["k0", "k1"]
@@ -186,18 +184,15 @@ def test_quotes_in_a_gmt_file_are_text(saved):
     assert sets == {"S1": "ab", "S2": "cd", "S3": "ef", "S4": "g"}
 
 
-def test_an_exact_gene_name_wins_everywhere(saved):
+def test_an_exact_gene_name_wins_everywhere():
     library = {"Notch": ["Dl", "H", "WG"]}
     assert match_sets(library, FLY)["Notch"].tolist() == [0, 2, 4]
     assert match_sets(library, ["dl", "wg"], among=FLY)["Notch"].tolist() == [1]
 
     vocabulary = Vocabulary(FLY, np.ones(5))
-    job = SimpleNamespace(tell=print, input={"transcription_factors": saved("Dl\nWG\n", "tf.txt")})
-    edges = listed_edges(saved("source,target\nDl,H\nDL,wg\ndl,WG\n"), vocabulary, job)
+    listed = pd.DataFrame({"source": ["Dl", "DL", "dl"], "target": ["H", "wg", "WG"]})
+    edges = listed_edges(listed, vocabulary, where="known.csv")
     assert [vocabulary.names(edge) for edge in edges.T] == [["Dl", "H"], ["dl", "wg"]]
-    tokens = SimpleNamespace(vocabulary=vocabulary)
-    factors = factors_in_panel(job, tokens, vocabulary.tokens_of(FLY))
-    assert vocabulary.names(factors) == ["Dl", "wg"]
 
 
 @pytest.mark.parametrize("what", ["characters in a line", "lines", "bytes in a sheet or list"])

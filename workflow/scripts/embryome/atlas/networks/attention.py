@@ -1,16 +1,17 @@
 """Attention between genes, summed over any set of cells."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from embryome.arrays import Ints
-from embryome.atlas.networks.edges import StrongestEdges
+from embryome.atlas.networks.edges import Method, StrongestEdges
 from embryome.model.embeddings import batches, longest_first
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import large_zeros, rows_held, side_by_side, to_device
-from embryome.model.tokens import PAD, occurrences, trimmed
+from embryome.model.tokens import PAD, Tokens, occurrences, trimmed
 
 ROWS_PER_BLOCK = 512
 
@@ -99,3 +100,8 @@ def attention_network(
         for start in range(0, len(genes), size)
     )
     return strongest_edges(bands, counts, per_gene=per_gene)
+
+
+def by_attention(encoder: Encoder, tokens: Tokens) -> Method:
+    """The paper's method."""
+    return partial(attention_network, encoder, tokens.ids)

@@ -60,7 +60,7 @@ def closest_xmin(values: Ints, counts: Ints, *, candidates: int) -> int:
     return int(xmins[np.argmin(distances + is_too_steep)])
 
 
-def fit_power_law(degrees: Ints, *, min_tail: int = 50) -> PowerLawFit:
+def fit_power_law(degrees: Ints, *, min_tail: int) -> PowerLawFit:
     """Discrete maximum likelihood, above the degree that gives the least KS distance."""
     degrees = degrees[degrees > 0]
     values, counts = np.unique(degrees, return_counts=True)

@@ -1,13 +1,14 @@
 """The depth of the hourglass's waist in each network measure, under each control."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.estimates import Estimate, contrast_of_draws, least
-from embryome.atlas.networks.control_names import PERMUTED
+from embryome.atlas.networks.control_names import BALANCED, ORDER, PERMUTED, UNCONTROLLED
 
 MEASURES = ("cross_module_weight", "clustering", "alpha", "modularity")
 
@@ -90,3 +91,47 @@ class Draws:
 def uncontrolled(topology: pd.DataFrame, measure: str) -> Floats:
     """Each stage's value in Figure 4."""
     return topology[measure if measure in topology else f"louvain_{measure}"].to_numpy(float)
+
+
+class HourglassTables(NamedTuple):
+    networks: pd.DataFrame  # by control, draw and stage
+    levels: pd.DataFrame  # by control, measure and stage
+    waists: pd.DataFrame  # by control and measure
+
+
+def place(control: str) -> float:
+    """Other training seeds come right after the model's own."""
+    return ORDER.index(control) if control in ORDER else ORDER.index(BALANCED) + 0.5
+
+
+def hourglass_controls(
+    measures: pd.DataFrame, design: pd.DataFrame, topology: pd.DataFrame, *, focus: int
+) -> HourglassTables:
+    """Each stage's value and the waist's depth. `focus` is the place of the focus stage."""
+    networks = measures.assign(place=measures["control"].map(place))
+    networks = networks.sort_values(["place", "control", "draw", "stage_order"])
+    networks = networks.drop(columns="place")
+    stages = design["stage"].tolist()
+    networks.insert(2, "stage", np.array(stages)[networks["stage_order"]])
+    draws, singly = Draws.from_tables(networks, design), np.eye(len(stages), dtype=np.int64)
+
+    levels, waists = [], []
+    for measure in MEASURES:
+        contrasts = waist_contrasts(measure, n_stages=len(stages), focus=focus)
+        whole = uncontrolled(topology, measure)
+        waists.append((UNCONTROLLED, measure, *Estimate((contrasts @ whole).min())))
+        levels += [
+            (UNCONTROLLED, measure, stage, *Estimate(value))
+            for stage, value in zip(stages, whole, strict=True)
+        ]
+        for control in draws.controls:
+            waists.append((control, measure, *draws.summary(control, measure, contrasts)))
+            levels += [
+                (control, measure, stage, *draws.summary(control, measure, signs[None]))
+                for stage, signs in zip(stages, singly, strict=True)
+            ]
+    return HourglassTables(
+        networks,
+        pd.DataFrame(levels, columns=["control", "measure", "stage", *Estimate._fields]),
+        pd.DataFrame(waists, columns=["control", "measure", *Estimate._fields]),
+    )

@@ -1,13 +1,18 @@
-"""The measures of one control network: its topology, and its match to a known network."""
+"""The measures of the control networks: their topology, and their match to a known network."""
+
+from collections.abc import Iterable
 
 import igraph as ig
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from embryome.arrays import Floats, Ints
+from embryome.arrays import Ints
 from embryome.atlas.igraph_seed import seeded_igraph
-from embryome.atlas.networks.degrees import fit_power_law
-from embryome.atlas.networks.topology import clustering_coefficient, find_modules
+from embryome.atlas.networks.control_names import BALANCED, REWIRED
+from embryome.atlas.networks.known import known_share
+from embryome.atlas.networks.samples import DrawnNetwork
+from embryome.atlas.networks.topology import density, measure_topology, numbered_graph
 
 SWAPS_PER_EDGE = 5
 
@@ -23,48 +28,54 @@ def rewired(source: Ints, target: Ints, *, rng: np.random.Generator) -> Ints:
     return swapped
 
 
-def topology(
-    source: Ints,
-    target: Ints,
-    weight: Floats,
-    *,
-    n_genes: int,
-    starts: int,
-    min_tail: int,
-    rng: np.random.Generator,
+def figure_measures(
+    network: DrawnNetwork, *, starts: int, min_tail: int, rng: np.random.Generator
 ) -> dict[str, float]:
     """The four measures of the paper's Figure 4."""
-    if not len(source):
+    if not len(network.source):
         return dict.fromkeys(("modularity", "cross_module_weight", "clustering", "alpha"), np.nan)
-    ends = np.column_stack([source, target])
-    graph = ig.Graph(n_genes, ends, directed=True, edge_attrs={"weight": weight.tolist()})
-    modules = find_modules(graph, algorithm="louvain", starts=starts, rng=rng)
+    graph = numbered_graph(network.source, network.target, network.weight, size=len(network.tokens))
+    found = measure_topology(graph, ["louvain"], starts=starts, min_tail=min_tail, rng=rng)
     return {
-        "modularity": modules.modularity.mean(),
-        "cross_module_weight": modules.cross_module_weight.mean(),
-        "clustering": clustering_coefficient(graph),
-        "alpha": fit_power_law(np.bincount(target), min_tail=min_tail).alpha,
+        "modularity": found.modules["louvain"].modularity.mean(),
+        "cross_module_weight": found.modules["louvain"].cross_module_weight.mean(),
+        "clustering": found.clustering,
+        "alpha": found.power_law.alpha,
     }
 
 
-def known_pairs(first: Ints, second: Ints, *, size: int) -> sparse.csr_array:
-    """Which genes are linked, in either direction. A gene is not linked to itself."""
-    ends = np.stack([first, second])[:, first != second]
-    linked = np.ones(2 * ends.shape[1], dtype=bool)
-    return sparse.csr_array((linked, tuple(np.hstack([ends, ends[::-1]]))), shape=(size, size))
+def control_measures(
+    networks: Iterable[tuple[int, DrawnNetwork]],
+    known: sparse.csr_array | None,
+    *,
+    starts: int,
+    min_tail: int,
+    seed: int,
+) -> pd.DataFrame:
+    """A row for each network, and one more for the model's own once it is rewired.
 
-
-def known_share(source: Ints, target: Ints, known: sparse.csr_array) -> dict[str, float]:
-    """The share of edges that are known, and the share that random targets would get.
-
-    Only genes with a known partner count as sources: of the others, nothing is known.
+    Each comes with its place among all of them, which picks its random stream, so that any share
+    of the networks gives the same rows.
     """
-    partners = known.sum(axis=1)
-    is_scored = partners[source] > 0
-    if not is_scored.any():
-        return {"precision": np.nan, "chance": np.nan}
-    source, target = source[is_scored], target[is_scored]
-    return {
-        "precision": known[source, target].mean(),
-        "chance": partners[source].mean() / (len(partners) - 1),
-    }
+    rows = []
+    for place, drawn in networks:
+        rng, versions = np.random.default_rng([seed, place]), [drawn]
+        if drawn.control == BALANCED:
+            swapped = rewired(drawn.source, drawn.target, rng=rng)
+            versions.append(drawn._replace(control=REWIRED, target=swapped))
+        for network in versions:
+            genes = network.tokens
+            row = {
+                "control": network.control,
+                "draw": network.draw,
+                "stage_order": network.stage_order,
+                "stage_genes": network.stage_genes,
+                "edges_before_pruning": network.edges_before_pruning,
+                "genes": len(genes),
+                "density_before_pruning": density(network.edges_before_pruning, len(genes)),
+                **figure_measures(network, starts=starts, min_tail=min_tail, rng=rng),
+            }
+            if known is not None:
+                row |= known_share(network.source, network.target, known[genes][:, genes])
+            rows.append(row)
+    return pd.DataFrame(rows)

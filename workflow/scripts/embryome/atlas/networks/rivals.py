@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from embryome.arrays import Floats
+from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.attention import strongest_edges
-from embryome.atlas.networks.edges import StrongestEdges
+from embryome.atlas.networks.edges import Method, StrongestEdges
+from embryome.atlas.networks.samples import SampledCounts
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import rows_held
 
@@ -31,3 +32,10 @@ def coexpression_network(counts: Floats, *, per_gene: int, device: torch.device)
     size = rows_held(device, rows=n_genes, row_bytes=4 * n_genes)
     bands = ((band @ standard).clamp_(min=0) for band in standard.T.split(size))
     return strongest_edges(bands, np.ones(n_genes, np.int64), per_gene=per_gene)
+
+
+def by_coexpression(counts: SampledCounts, *, device: torch.device) -> Method:
+    def method(cells: Ints, genes: Ints, *, per_gene: int) -> StrongestEdges:
+        return coexpression_network(counts.dense(cells, genes), per_gene=per_gene, device=device)
+
+    return method

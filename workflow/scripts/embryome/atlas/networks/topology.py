@@ -1,5 +1,6 @@
-"""The topology of a gene network: its modules, their coupling, and its clustering."""
+"""The topology of a gene network: its modules, their coupling, its clustering and its degrees."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import igraph as ig
@@ -8,6 +9,7 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.igraph_seed import seeded_igraph
+from embryome.atlas.networks.degrees import PowerLawFit, fit_power_law
 
 ALGORITHMS = ("louvain", "leiden")
 
@@ -22,17 +24,28 @@ class Modules:
     best: Ints
 
 
+@dataclass(frozen=True)
+class Topology:
+    modules: dict[str, Modules]  # by algorithm
+    clustering: float
+    power_law: PowerLawFit  # of the in-degrees
+
+
+def numbered_graph(source: Ints, target: Ints, weight: Floats, *, size: int) -> ig.Graph:
+    ends = np.column_stack([source, target])
+    return ig.Graph(size, ends, directed=True, edge_attrs={"weight": weight.tolist()})
+
+
 def build_graph(edges: pd.DataFrame, genes: list[str]) -> ig.Graph:
     """A directed graph from a table of `source`, `target` and `weight`."""
-    index = pd.Index(genes)
-    ends = np.column_stack([index.get_indexer(edges[end]) for end in ("source", "target")])
-    return ig.Graph(
-        n=len(genes),
-        edges=ends.tolist(),
-        directed=True,
-        vertex_attrs={"name": genes},
-        edge_attrs={"weight": edges["weight"].tolist()},
-    )
+    source, target = (pd.Index(genes).get_indexer(edges[end]) for end in ("source", "target"))
+    graph = numbered_graph(source, target, edges["weight"].to_numpy(), size=len(genes))
+    graph.vs["name"] = genes
+    return graph
+
+
+def density(n_edges: int, n_genes: int) -> float:
+    return n_edges / max(1, n_genes * (n_genes - 1))
 
 
 def undirected(graph: ig.Graph) -> ig.Graph:
@@ -73,6 +86,22 @@ def find_modules(
 def clustering_coefficient(graph: ig.Graph) -> float:
     """The mean over genes of the share of their neighbours' pairs that are linked, unweighted."""
     return float(undirected(graph).transitivity_avglocal_undirected(mode="zero"))
+
+
+def measure_topology(
+    graph: ig.Graph,
+    algorithms: Iterable[str],
+    *,
+    starts: int,
+    min_tail: int,
+    rng: np.random.Generator,
+) -> Topology:
+    """All that Figure 4 measures, in a stage's own network and in its controls alike."""
+    return Topology(
+        {name: find_modules(graph, algorithm=name, starts=starts, rng=rng) for name in algorithms},
+        clustering_coefficient(graph),
+        fit_power_law(np.array(graph.indegree()), min_tail=min_tail),
+    )
 
 
 def describe_genes(graph: ig.Graph, *, hubs: int) -> pd.DataFrame:

@@ -1,14 +1,11 @@
 """Keeps each gene's strongest edges."""
 
-import numpy as np
-
-from embryome.atlas.networks.edges import prune
+from embryome.atlas.networks.edges import edge_table
 from embryome.steps.job import Job
-from embryome.store.plain_tables import write_rows
+from embryome.store.networks import read_candidates
+from embryome.tables import write_table
 
 
 def run(job: Job) -> None:
-    stored, per_gene = np.load(job.input["attention"]), job.settings["attention"]["edges_per_gene"]
-    sources, targets, weights = prune(stored["targets"], stored["weights"], per_gene=per_gene)
-    rows = zip(stored["genes"][sources], stored["genes"][targets], weights, strict=True)
-    write_rows(job.output["edges"], ["source", "target", "weight"], rows)
+    network = read_candidates(job.input["attention"])
+    write_table(edge_table(network, **job.settings["attention"]), job.output["edges"])

@@ -1,0 +1,12 @@
+"""Joins the stages' topologies, and finds each stage's senders and receivers of attention."""
+
+from embryome.atlas.networks.influence import influence
+from embryome.steps.job import Job
+from embryome.tables import read_tables, write_table
+
+
+def run(job: Job) -> None:
+    tables = {name: read_tables(job.input.all(name)) for name in job.input}
+    tables["influence"] = influence(tables["genes"], **job.settings["influence"])
+    for name, table in tables.items():
+        write_table(table, job.output[name])

@@ -1,0 +1,50 @@
+"""The controls' working files: thinned tokens, the cells drawn, and each draw's network."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from embryome.atlas.networks.samples import ControlSample, DrawnNetwork, SampledCounts
+from embryome.model.tokens import CELLS_PER_BLOCK, Tokens
+from embryome.store.tokens import write_tokens
+
+TYPES = [pa.string(), *[pa.int64()] * 4, *[pa.list_(pa.int32())] * 3, pa.list_(pa.float32())]
+SCHEMA = pa.schema(zip(DrawnNetwork._fields, TYPES, strict=True))
+ARRAYS = ["tokens", "source", "target", "weight"]
+
+
+def write_thinned(tokens: Tokens, folder: Path) -> None:
+    """In blocks, because Arrow counts the tokens of each in 32 bits."""
+    spans = (slice(at, at + CELLS_PER_BLOCK) for at in range(0, len(tokens.ids), CELLS_PER_BLOCK))
+    write_tokens(folder, (Tokens(tokens.ids[s], tokens.kept[s], tokens.vocabulary) for s in spans))
+
+
+def write_sample(sample: ControlSample, path: Path) -> None:
+    np.savez(path, balanced=sample.balanced, permuted=sample.permuted, **vars(sample.counts))
+
+
+def read_sample(path: Path) -> ControlSample:
+    with np.load(path) as stored:
+        counts = SampledCounts(*(stored[field.name] for field in fields(SampledCounts)))
+        return ControlSample(stored["balanced"], stored["permuted"], counts)
+
+
+def write_networks(networks: Iterable[DrawnNetwork], path: Path) -> None:
+    """One row group each, so that no more than one is ever held."""
+    with pq.ParquetWriter(path, SCHEMA) as writer:
+        for network in networks:
+            writer.write_table(pa.Table.from_pylist([network._asdict()], SCHEMA))
+
+
+def read_networks(path: Path, *, part: int, parts: int) -> Iterator[tuple[int, DrawnNetwork]]:
+    """One of `parts` shares of the networks, each with its place in the file."""
+    with pq.ParquetFile(path) as stored:
+        for place in range(part, stored.num_row_groups, parts):
+            row = stored.read_row_group(place)
+            (facts,) = row.drop_columns(ARRAYS).to_pylist()
+            arrays = {name: row[name][0].values.to_numpy() for name in ARRAYS}
+            yield place, DrawnNetwork(**facts, **arrays)

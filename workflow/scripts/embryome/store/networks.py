@@ -1,0 +1,28 @@
+"""`attention/<stage>.npz`: a stage's network before it is pruned."""
+
+from pathlib import Path
+
+import numpy as np
+
+from embryome.atlas.networks.edges import CandidateNetwork, StrongestEdges
+
+PER_GENE = ("targets", "weights", "sent", "received", "occurrences")
+
+
+def write_candidates(network: CandidateNetwork, path: Path) -> None:
+    arrays = vars(network) | vars(network.edges)
+    del arrays["edges"]
+    np.savez(path, **arrays)
+
+
+def read_candidates(path: Path) -> CandidateNetwork:
+    with np.load(path) as stored:
+        return CandidateNetwork(
+            genes=stored["genes"].tolist(),
+            tokens=stored["tokens"],
+            n_cells=int(stored["n_cells"]),
+            n_stage_genes=int(stored["n_stage_genes"]),
+            edges=StrongestEdges(
+                **{name: stored[name] for name in PER_GENE}, n_edges=int(stored["n_edges"])
+            ),
+        )
