@@ -55,7 +55,11 @@ def overfitting_claim(
     if is_pretrained:
         return claim._replace(control="Not tested: the model was trained on other cells.")
     sums = losses.assign(loss=losses["validation_loss"] * losses["tokens"])
-    sums = sums.groupby(["embryo", "set"])[["loss", "tokens"]].sum().unstack("set", fill_value=0)
+    sums = (
+        sums.groupby(["embryo", "set"], observed=True)[["loss", "tokens"]]
+        .sum()
+        .unstack("set", fill_value=0)
+    )
     loss, tokens = (
         sums[k].reindex(columns=["held out", "training"]).to_numpy(float)
         for k in ("loss", "tokens")
