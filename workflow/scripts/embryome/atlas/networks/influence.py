@@ -1,11 +1,11 @@
 """The genes that mostly send attention, and those that mostly receive it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.gene_sets import match_sets, of_testable_size, over_representation
+from embryome.atlas.gene_sets import Libraries, match_sets, of_testable_size, over_representation
 
 TOO_RARE = "too rare"
 
@@ -38,7 +38,7 @@ def influence(genes: pd.DataFrame, *, share: float, min_cells: int) -> pd.DataFr
 
 def influence_terms(
     roles: pd.DataFrame,
-    libraries: Mapping[str, Mapping[str, Iterable[str]]],
+    libraries: Libraries,
     *,
     among: Sequence[str],
     min_size: int,

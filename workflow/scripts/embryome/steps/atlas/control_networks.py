@@ -1,8 +1,9 @@
 """The pruned network of every control, draw and stage."""
 
-from functools import partial
+from pathlib import Path
 
 from embryome.atlas.networks.controls import control_networks
+from embryome.model.encoder import Encoder
 from embryome.steps.job import Job
 from embryome.store.controls import read_sample, write_networks
 from embryome.store.model import load_encoder
@@ -10,7 +11,9 @@ from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
-    load = partial(load_encoder, device=job.settings["device"], **job.settings["inference"])
+    def load(folder: Path) -> Encoder:
+        return load_encoder(folder, device=job.settings["device"], **job.settings["inference"])
+
     seeds = job.settings["controls"]["training_seeds"]
     networks = control_networks(
         load(job.input["model"]),
