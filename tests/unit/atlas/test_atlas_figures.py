@@ -92,7 +92,7 @@ def test_figure_1_has_the_panels_that_the_columns_allow():
 
 def test_figure_4_says_when_no_power_law_can_be_fitted():
     degrees = np.array([1, 1, 2, 0])
-    fit = fit_power_law(degrees)
+    fit = fit_power_law(degrees, min_tail=50)
     measures = [
         "clustering",
         "stage_genes",
