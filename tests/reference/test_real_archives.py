@@ -5,8 +5,9 @@ from itertools import islice
 import anndata as ad
 import pytest
 
-from embryome.inputs import ena, fasta, sdrf, star
-from embryome.inputs.download import BadAnswerError
+from embryome.inputs.archives import ena, sdrf
+from embryome.inputs.archives.download import BadAnswerError
+from embryome.inputs.reads import fasta, star
 
 RUNS = ("SRR1039508", "SRR1039509")
 

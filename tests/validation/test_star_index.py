@@ -1,7 +1,7 @@
 """Whether STAR's index builds must not depend on the transcriptome's exact size."""
 
 from embryome.errors import InputError
-from embryome.inputs import fasta, star
+from embryome.inputs.reads import fasta, star
 
 SIZES = range(281, 401)
 

@@ -86,3 +86,20 @@ def test_downloads_outlive_the_results_and_the_workflows_records(snakemake, serv
     counts = ad.read_h5ad(tmp_path / target)
     assert counts.X.toarray().tolist() == [[1, 3], [2, 4]]
     assert counts.obs["embryo"].tolist() == ["1", "2"]
+
+
+@pytest.mark.usefixtures("installed_star")
+def test_a_deleted_list_of_cells_or_runs_is_repaired_without_aligning_again(snakemake, tmp_path):
+    simulation = {"embryos": {"4": 1}, "genes": 200, "zygotic_genes": 40, "reads_per_gene": 20}
+    dataset = {"kind": "lineage", "reads": "simulated", "gene_field": 2, "simulate": simulation}
+    config, reads = {"datasets": {"mine": dataset}}, tmp_path / "results/mine/reads"
+    targets = [f"results/mine/reads/{name}" for name in ("counts.h5ad", "cells.tsv", "runs.tsv")]
+    snakemake(tmp_path, *targets, config=config)
+    (batch,) = (reads / "batches").iterdir()
+    aligned = batch.stat().st_mtime_ns
+    for path in (reads / "cells.tsv", reads / "runs.tsv"):
+        content = path.read_text()
+        path.unlink()
+        snakemake(tmp_path, *targets, config=config)
+        assert path.read_text() == content
+    assert batch.stat().st_mtime_ns == aligned

@@ -1,12 +1,8 @@
 use rule atlas_step as validate_atlas with:
     input:
-        counts=source("counts"),
-        cells=source("cells"),
-        cell_types=cell_type_tables,
-        gene_sets=source("gene_sets"),
-        transcription_factors=source("transcription_factors"),
-        known_network=source("known_network"),
-        pretrained=source("pretrained"),
+        **sources("counts", "cells", "pretrained"),
+        **sources("gene_sets", "transcription_factors", "known_network"),
+        cell_types=located(Sources.cell_type_tables),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
@@ -19,11 +15,10 @@ use rule atlas_step as validate_atlas with:
 
 use rule lineage_step as validate_lineage with:
     input:
+        **sources("cells", "type_names"),
         counts=counts_to_validate,
-        cells=source("cells"),
         relations="results/{dataset}/tables/geometry.tsv",
         markers=geometry_file("markers", "markers"),
-        type_names=source("type_names"),
     output:
         notes="results/{dataset}/validation.tsv",
     log:
@@ -40,19 +35,9 @@ rule mark_validated:
     input:
         "results/{dataset}/validation.tsv",
     output:
-        "results/{dataset}/logs/validated",
-    log:
-        "results/{dataset}/logs/mark_validated.log",
+        touch("results/{dataset}/logs/validated"),
     wildcard_constraints:
-        dataset=NEVER_VALIDATED,
-    localrule: True
-    conda:
-        env("science")
-    resources:
-        mem_mb=100,
-        runtime=1,
-    shell:
-        "touch {output:q} 2> {log:q}"
+        dataset="|".join(map(re.escape, NEVER_VALIDATED)) or "(?!)",
 
 
 use rule atlas_step as atlas_counts with:
@@ -68,11 +53,11 @@ use rule atlas_step as atlas_counts with:
         **step("inputs.atlas_counts", *READER_KEYS, "columns.cell"),
 
 
+# Apart from the counts, so that a change of labels retrains no model.
 use rule atlas_step as atlas_cells with:
     input:
-        counts=source("counts"),
-        cells=source("cells"),
-        cell_types=cell_type_tables,
+        **sources("counts", "cells"),
+        cell_types=located(Sources.cell_type_tables),
         stored="results/{dataset}/counts.h5ad",
     output:
         cells="results/{dataset}/tables/cells.tsv",
@@ -84,8 +69,7 @@ use rule atlas_step as atlas_cells with:
 
 use rule lineage_step as lineage_counts with:
     input:
-        counts=source("counts"),
-        cells=source("cells"),
+        **sources("counts", "cells"),
     output:
         counts="results/{dataset}/counts.h5ad",
     log:

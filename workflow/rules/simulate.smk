@@ -15,7 +15,7 @@ use rule any_step as simulate_atlas with:
     resources:
         **needs(memory_gb=2, minutes=30),
     params:
-        **step("atlas.simulate", "simulate", "seed"),
+        **step("simulate.atlas", "simulate", "seed"),
 
 
 use rule lineage_step as simulate_embryos with:
@@ -27,8 +27,24 @@ use rule lineage_step as simulate_embryos with:
         markers="results/{dataset}/simulated/markers.tsv",
         true_cells="results/{dataset}/simulated/true_cells.tsv",
         true_genes="results/{dataset}/simulated/true_genes.tsv",
-        terms="results/{dataset}/simulated/true_terms.tsv",
+        true_terms="results/{dataset}/simulated/true_terms.tsv",
     log:
         "results/{dataset}/logs/simulate_embryos.log",
     params:
-        **step("lineage.simulate_embryos", "simulate", "sides", "seed"),
+        **step("simulate.embryos", "simulate", "sides", "seed"),
+
+
+use rule reads_step as simulate_reads with:
+    input:
+        counts="results/{dataset}/simulated/embryos.h5ad",
+        cells="results/{dataset}/simulated/cells.tsv",
+    output:
+        cells="results/{dataset}/simulated/read_cells.tsv",
+        transcriptome="results/{dataset}/simulated/transcriptome.fa",
+        reads=directory("results/{dataset}/simulated/reads"),
+    log:
+        "results/{dataset}/logs/simulate_reads.log",
+    resources:
+        **needs(minutes=60),
+    params:
+        **step("simulate.reads", "simulate_reads", "seed"),

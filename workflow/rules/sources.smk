@@ -1,35 +1,31 @@
 # The file itself is kept under `download.folder`, where no rerun or clean-up reaches it.
 use rule any_step as download with:
     output:
-        file="results/{dataset}/downloads/{digest}/{name}",
-        receipts="results/{dataset}/downloads/receipts/{digest}/{name}.tsv",
+        file="results/{dataset}/downloads/{digest}/{name,[^/]+}",
+        receipts="results/{dataset}/downloads/receipts/{digest}/{name,[^/]+}.tsv",
     log:
         "results/{dataset}/logs/download/{digest}/{name}.log",
-    wildcard_constraints:
-        name="[^/]+",
     localrule: True
     resources:
-        **needs(memory_gb=1, minutes=240),
+        **needs(memory_gb=1, minutes=480),
     params:
-        **download_params(),
+        **with_untracked(fetch_step("inputs.download"), address),
 
 
 use rule any_step as unpack with:
     input:
-        archive=file_with_digest,
+        archive=located(Sources.with_digest, "digest"),
     output:
-        file="results/{dataset}/unpacked/{digest}/{name}",
+        file="results/{dataset}/unpacked/{digest}/{name,[^/]+}",
     log:
         "results/{dataset}/logs/unpack/{digest}/{name}.log",
-    wildcard_constraints:
-        name="[^/]+",
     params:
         **step("inputs.unpack", fetches=True),
 
 
 use rule any_step as cell_type_file with:
     input:
-        file=file_with_digest,
+        file=located(Sources.with_digest, "digest"),
     output:
         types="results/{dataset}/cell_types/{digest}.tsv",
     log:
@@ -38,33 +34,21 @@ use rule any_step as cell_type_file with:
         **step("inputs.cell_type_file", "columns.cell_type"),
 
 
-use rule any_step as ontology_sets with:
+use rule atlas_step as ontology_genes with:
     input:
-        annotations=ontology_file("annotations"),
-        ontology=ontology_file("ontology"),
+        unpack(located(Sources.ontology_files, "name")),
     output:
-        library="results/{dataset}/gene_sets/{library}.gmt",
+        genes=r"results/{dataset}/gene_sets/{name,.+\.gmt|transcription_factors\.txt}",
     log:
-        "results/{dataset}/logs/ontology_sets/{library}.log",
+        "results/{dataset}/logs/ontology_genes/{name}.log",
     params:
-        **step("inputs.ontology_sets"),
-
-
-use rule any_step as ontology_factors with:
-    input:
-        annotations=ontology_file("annotations"),
-        ontology=ontology_file("ontology"),
-    output:
-        genes="results/{dataset}/gene_sets/transcription_factors.txt",
-    log:
-        "results/{dataset}/logs/ontology_factors.log",
-    params:
-        **step("inputs.ontology_factors", "transcription_factors.term"),
+        **with_untracked(step("inputs.ontology_genes"), ontology_term),
+        term=ontology_term,
 
 
 use rule any_step as record_sources with:
     input:
-        local=local_sources,
+        local=located(Sources.local_files),
         receipts=download_receipts,
     output:
         sources="results/{dataset}/tables/sources.tsv",

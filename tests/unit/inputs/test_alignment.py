@@ -4,11 +4,12 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from embryome.errors import InputError
-from embryome.inputs import fasta, star
-from embryome.inputs.mapping import judge_cells, sum_runs
-from embryome.inputs.runs import in_batches, read_runs
+from embryome.inputs.reads import fasta, star
+from embryome.inputs.reads.mapping import Mapped, judge_cells, kept_cells, sum_runs
+from embryome.inputs.reads.runs import in_batches, read_runs, sheet_of_cells
 from embryome.simulate.reads import as_fastq, draw_reads, draw_transcriptome
 
 COLUMNS = {"cell": "cell", "embryo": "embryo", "stage": "stage", "mother": None}
@@ -176,3 +177,30 @@ def test_a_faulty_sheet_of_reads_is_refused(tmp_path, rows, message):
     (tmp_path / "cells.tsv").write_text(f"cell\tembryo\tstage\tfastq_1\tfastq_2\n{rows}\n")
     with pytest.raises(InputError, match=message):
         read_runs(tmp_path / "cells.tsv", COLUMNS)
+
+
+def test_a_name_is_spelled_in_the_runs_as_in_the_counts(tmp_path):
+    rows = [f"e\u0301\xa01,e,8,https://archive.test/{run}.fq\n" for run in "ab"]
+    (path := tmp_path / "c.csv").write_text("cell,embryo,stage,fastq_1\n" + "".join(rows), "utf-8")
+    assert read_runs(path, COLUMNS)[1]["cell"].tolist() == ["\xe9 1"] * 2
+    assert sheet_of_cells(path, columns=COLUMNS).to_numpy().tolist() == [["\xe9 1", "e", 8]]
+
+
+def test_counts_are_kept_only_if_enough_reads_map(tmp_path):
+    mapped = Mapped(sparse.csr_matrix([[40], [1]]), np.array([50, 50]), mapped_share=0.45)
+    rates = judge_cells(mapped, min_counts=10, min_relative_rate=0.5).assign(cell=["a", "b"])
+    assert kept_cells(mapped, rates, min_mapped=0.4, table=tmp_path).tolist() == [True, False]
+    with pytest.raises(InputError, match=r"Only 45\.0% of the reads map"):
+        kept_cells(mapped, rates, min_mapped=0.5, table=tmp_path)
+
+
+@pytest.mark.parametrize("again", ["{folder}/a.fq", "sub/../a.fq", "link.fq"])
+def test_one_file_under_two_names_is_refused(tmp_path, monkeypatch, again):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a.fq").touch()
+    (tmp_path / "link.fq").symlink_to("a.fq")
+    rows = f"x,e,8,a.fq\ny,e,8,{again.format(folder=tmp_path)}\n"
+    (path := tmp_path / "c.csv").write_text(f"cell,embryo,stage,fastq_1\n{rows}")
+    with pytest.raises(InputError, match=r"lists these files twice: 'a\.fq', '"):
+        read_runs(path, COLUMNS)

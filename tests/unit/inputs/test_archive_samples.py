@@ -2,9 +2,10 @@ import pandas as pd
 import pytest
 
 from embryome.errors import InputError
-from embryome.inputs import ena, fasta, sdrf
-from embryome.inputs.archive_sheet import names_shared_by_studies, sheet_of_study
-from embryome.inputs.download import Remote
+from embryome.inputs.archives import ena, sdrf
+from embryome.inputs.archives.download import Remote
+from embryome.inputs.archives.samples import names_shared_by_studies, sheet_of_study
+from embryome.inputs.reads import fasta
 
 SDRF = """\
 Source Name\tProtocol REF\tProtocol REF\tCharacteristics [stage]\tComment [ENA_RUN]

@@ -1,8 +1,5 @@
 """A wrong name in any setting stops the validation, and so every long job."""
 
-import io
-from pathlib import Path
-
 import anndata as ad
 import numpy as np
 import pandas as pd
@@ -10,14 +7,8 @@ import pytest
 import yaml
 
 from embryome.errors import InputError
-from embryome.settings.resolve import load_schemas, resolve
-from embryome.steps.inputs import validate_atlas
-from embryome.steps.job import Files, Job
-
-PROJECT = Path(__file__).parents[3]
-SCHEMAS = load_schemas(
-    lambda name: yaml.safe_load((PROJECT / "workflow/schemas" / name).read_text())
-)
+from embryome.inputs.checks.atlas import validate_atlas
+from embryome.settings.defaults import dataset_settings
 
 
 @pytest.fixture
@@ -29,13 +20,11 @@ def validate(tmp_path):
 
     def run(text, edges="SOX2,pax6"):
         (tmp_path / "known.csv").write_text(f"source,target\n{edges}\n")
-        dataset = {"kind": "atlas", "columns": {"domain": "tissue"}, "qc": {"min_genes": 1}}
+        dataset = {"columns": {"domain": "tissue"}, "qc": {"min_genes": 1}}
         dataset |= {"stages": {"early": ["1h"], "late": ["2h"]}} | yaml.safe_load(text)
-        settings = resolve({"datasets": {"x": dataset}}, {"datasets": {}}, SCHEMAS)[1]["x"]
-        inputs = {"counts": str(tmp_path / "a.h5ad"), "known_network": str(tmp_path / "known.csv")}
-        outputs = Files({"notes": str(tmp_path / "notes.tsv")})
-        validate_atlas.run(Job("", Files(inputs), outputs, {}, settings, console=io.StringIO()))
-        return outputs["notes"].read_text()
+        settings = dataset_settings("atlas", **dataset)
+        notes = validate_atlas(tmp_path / "a.h5ad", settings, known_network=tmp_path / "known.csv")
+        return " ".join(notes["note"])
 
     return run
 

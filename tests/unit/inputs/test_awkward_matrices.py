@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 import count_files as files
@@ -15,9 +17,10 @@ from count_files import counts_read
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import read_obs
 from embryome.inputs.counts import open_counts
+from embryome.inputs.formats import matrix_market
+from embryome.inputs.formats.matrix_market import read_matrix_market
 from embryome.inputs.gene_groups import gene_groups
 from embryome.inputs.h5ad import read_part, write_h5ad
-from embryome.inputs.matrix_market import read_matrix_market
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -61,6 +64,12 @@ def test_matrices_that_scipy_writes_come_back(tmp_path, values):
         ("2 2 2\n1 1 3 5 1\n2 2 0 9 2\n", "line 3: '1 1 3 5 1'"),
         ("2 2 3\n1 1 3\n1 2 3\n2 2 1,200\n", "line 5: '2 2 1,200'"),
         ("2 2 2\n1 1 3\n0 1 3\n", "line 4"),
+        ("2 2 2\n1 1 3\n1.5 1 3\n", "line 4"),
+        ("2 2 2\n1 1 3\n2 2 \n", "line 4: '2 2'"),
+        ("2 2 2\n1 1 3\n2 2 NA\n", "line 4"),
+        ("2 2 2\n1 1 3\n2 2 0x10\n", "line 4"),
+        ('2 2 2\n1 1 3\n2 2 "3"\n', "line 4"),
+        ("2 2 2\n1 1 3\n2 2 \0\n", "NUL byte"),
         ("2 2 2\n1 1 3\n", "announces 2 values, but 1 follow"),
         ("2 2 1\n1 1 3\n2 2 3\n", "but more follow"),
         ("2 2 99999999999\n", "the limit"),
@@ -68,10 +77,27 @@ def test_matrices_that_scipy_writes_come_back(tmp_path, values):
         ("", "does not give the matrix's size"),
     ],
 )
-def test_a_faulty_matrix_market_file_is_refused(tmp_path, body, message):
+@pytest.mark.parametrize("block", [1, 2**20])
+def test_a_faulty_matrix_market_file_is_refused(tmp_path, monkeypatch, body, message, block):
+    monkeypatch.setattr(matrix_market, "BLOCK_CHARACTERS", block)
     (path := tmp_path / "m.mtx").write_text(BANNER + body)
     with pytest.raises(InputError, match=message):
         read_matrix_market(path, genes=2, cells=2)
+
+
+@given(
+    gaps=st.lists(st.sampled_from([" ", "\t", "  "]), min_size=6, max_size=6),
+    ending=st.sampled_from(["\n", "\r\n", " \n", "\n\n", "\n% a note\n"]),
+    block=st.integers(1, 60),
+)
+def test_spacing_and_blocks_change_no_count(tmp_path_factory, gaps, ending, block):
+    lines = [gap.join(map(str, [n // 3 + 1, n % 3 + 1, 7 * n])) for n, gap in enumerate(gaps)]
+    path = tmp_path_factory.getbasetemp() / "spaced.mtx"
+    path.write_bytes((BANNER + ending.join(["2 3 6", *lines])).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matrix_market, "BLOCK_CHARACTERS", block)
+        counts = read_matrix_market(path, genes=2, cells=3)
+    assert counts.T.toarray().tolist() == [[0, 7, 14], [21, 28, 35]]
 
 
 def test_a_10x_list_may_have_been_saved_with_commas(tmp_path):

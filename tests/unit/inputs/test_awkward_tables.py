@@ -15,10 +15,10 @@ from embryome.errors import InputError
 from embryome.inputs import refusals
 from embryome.inputs.cell_sheet import lookalike_notes, read_cell_sheet
 from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
-from embryome.inputs.geometry import read_positions, read_sisters
+from embryome.inputs.geometry import read_areas, read_positions, read_sisters
+from embryome.inputs.markers import read_markers
 from embryome.inputs.table_numbers import NumberReader
 from embryome.model.tokens import Vocabulary
-from embryome.steps.lineage.name_types import read_markers
 
 CELLS = ["k0", "k1"]
 COUNTS = {"foxa2": {"k0": 5, "k1": 2000}, "sox3": {"k0": 0, "k1": 7}}
@@ -202,3 +202,13 @@ def test_text_past_a_limit_is_refused(tmp_path, monkeypatch, what, read):
     (path := tmp_path / "big.gz").write_bytes(gzip.compress(b"x" * 101 + b"\n" * 101))
     with pytest.raises(InputError, match=f"more than 100 {what}"):
         read(path)
+
+
+def test_a_third_side_in_a_table_of_areas_is_refused(tmp_path):
+    text = "embryo,blastomere,side,neighbour,neighbour_side,area\n"
+    text += "e,A3,left,B3,left,1\ne,B3,Left,A3,left,1\ne,A3,right,B3,right,1\n"
+    (path := tmp_path / "areas.csv").write_text(text)
+    assert set(read_areas(path, symmetric=True)["side"]) == {"left", "right"}
+    path.write_text(text + "e,B3,rihgt,A3,right,1\n")
+    with pytest.raises(InputError, match=r"'left', 'right', 'rihgt'. An embryo has two sides"):
+        read_areas(path, symmetric=True)

@@ -10,12 +10,10 @@ from pathlib import Path
 import pytest
 
 from embryome.errors import InputError
-from embryome.inputs import ena
-from embryome.inputs.download import Downloader, Remote
-from embryome.inputs.zipped import unpack
-from embryome.steps.inputs import download
-from embryome.steps.job import Files, Job
-from embryome.tables import read_table
+from embryome.inputs.archives import ena
+from embryome.inputs.archives.download import Downloader, Remote
+from embryome.inputs.archives.fetcher import Fetcher, source_table
+from embryome.inputs.archives.zipped import unpack
 from loopback import WEB_PAGE, serving
 from simulated_archives import md5, publish_article
 
@@ -162,11 +160,21 @@ def test_figshares_eleventh_file_is_verified(server, tmp_path, ending):
     files = [{"id": number, "size": len(BODY), "computed_md5": md5(BODY)} for number in range(11)]
     article = publish_article(server, "https://figshare.test/v2/articles/7", files)
     url = server.serve("https://figshare.test/files/10", BODY, BODY[::-1])
-    settings = {
-        "remote": {"url": url, "listing": article + ending},
-        "download": {"folder": str(tmp_path), "attempts": 2, "wait_s": 0, "timeout_s": 20},
-    }
-    outputs = Files({name: str(tmp_path / name) for name in ("file", "receipts")})
-    download.run(Job("", Files({}), outputs, {"name": "data.bin"}, settings))
-    assert outputs["file"].read_bytes() == BODY
-    assert read_table(outputs["receipts"])["checksum"].iloc[-1] == MD5
+    patience = {"folder": str(tmp_path), "attempts": 2, "wait_s": 0, "timeout_s": 20}
+    fetcher = Fetcher(patience, io.StringIO())
+    kept = fetcher.get_source({"url": url, "listing": article + ending}, name="data.bin")
+    assert kept.read_bytes() == BODY
+    assert fetcher.receipts()["checksum"].iloc[-1] == MD5
+
+
+def test_the_record_has_each_download_once_and_each_file_of_a_folder(server, tmp_path):
+    patience = {"folder": str(tmp_path / "kept"), "attempts": 1, "wait_s": 0, "timeout_s": 20}
+    fetcher = Fetcher(patience, io.StringIO())
+    fetcher.get(Remote(url := server.serve(ADDRESS, BODY), "data.bin", MD5))
+    (folder := tmp_path / "run").mkdir()
+    (folder / "a.tsv").write_text("abc")
+    table = source_table([folder], [fetcher.receipts()] * 2)
+    assert table[["address", "verified", "bytes"]].to_numpy().tolist() == [
+        [str(folder / "a.tsv"), False, 3],
+        [url, True, len(BODY)],
+    ]

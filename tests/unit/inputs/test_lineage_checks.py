@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from embryome.errors import InputError
-from embryome.inputs.lineage_checks import marker_notes, require_stages
+from embryome.inputs.checks.lineage import marker_notes, require_stages
 
 RELATIONS = pd.DataFrame({"stage": "4", "cell_a": ["A3"], "cell_b": ["B3"], "relation": "contact"})
 

@@ -1,7 +1,12 @@
 import pytest
 
 from embryome.errors import InputError
-from embryome.inputs.ontology import genes_of_terms, read_ontology
+from embryome.inputs.ontology import (
+    biological_processes,
+    genes_of_terms,
+    read_ontology,
+    transcription_factors,
+)
 
 OBO = """\
 format-version: 1.2
@@ -78,3 +83,14 @@ def test_an_annotation_that_is_cut_short_is_refused(tmp_path, terms):
     path = gaf(tmp_path / "go.gaf", "a involved_in GO:1 r IDA", "b involved_in")
     with pytest.raises(InputError, match="line 3 has too few columns"):
         genes_of_terms(path, terms)
+
+
+def test_a_library_holds_only_processes_and_the_factors_one_term(tmp_path, terms):
+    files = gaf(tmp_path / "go.gaf", "a x GO:2 r IDA", "b x GO:5 r IDA"), tmp_path / "go.obo"
+    assert biological_processes(*files) == {
+        "development (GO:1)": ["a"],
+        "somite development (GO:2)": ["a"],
+    }
+    assert transcription_factors(*files, term="GO:5") == ["b"]
+    with pytest.raises(InputError, match="has no gene in GO:4"):
+        transcription_factors(*files, term="GO:4")

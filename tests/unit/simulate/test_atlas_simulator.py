@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embryome.simulate import atlas as simulator
-from embryome.steps.atlas.simulate import write_counts
+from embryome.store.h5ad import write_in_blocks
 from simulated_atlases import DESIGN, counts_of, make_atlas
 
 
@@ -61,8 +61,9 @@ def test_cells_of_a_rising_domain_grow_alike_and_those_of_a_falling_one_apart():
 
 def test_the_file_holds_the_same_counts_when_written_in_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(simulator, "BLOCK_ENTRIES", 15_000)
-    write_counts(make_atlas(cells=200, genes=200), tmp_path / "atlas.h5ad")
-    written = ad.read_h5ad(tmp_path / "atlas.h5ad")
+    atlas, path = make_atlas(cells=200, genes=200), tmp_path / "atlas.h5ad"
+    write_in_blocks(path, obs=atlas.obs, var=atlas.var, blocks=atlas.blocks(), dtype="f4")
+    written = ad.read_h5ad(path)
     assert (counts_of(make_atlas(cells=200, genes=200)) != written.X).nnz == 0
     assert written.var_names.is_unique
     assert list(written.obs) == ["timepoint", "fish", "domain", "cell_type"]

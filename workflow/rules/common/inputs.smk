@@ -3,6 +3,7 @@
 READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
 CHECKED_ATLAS_KEYS = "columns stages qc mask.genes controls.depth claims.domains".split()
 CHECKED_LINEAGE_KEYS = "columns sides copies published reference_stage modes.stage".split()
+NEVER_VALIDATED = [name for name in DATASETS if not Path(f"results/{name}/logs/validated").exists()]
 
 
 def sort_stages():
@@ -18,24 +19,14 @@ def sort_stages():
 sort_stages()
 
 
-def validation_mark(dataset):
-    return f"results/{dataset}/logs/validated"
-
-
-NEVER_VALIDATED = (
-    "|".join(re.escape(name) for name in DATASETS if not os.path.exists(validation_mark(name)))
-    or "(?!)"
-)
-
-
 def validated(wildcards):
     """An input that holds a job back until the inputs first pass, and never reruns it."""
-    return ancient(validation_mark(wildcards.dataset))
+    return ancient(f"results/{wildcards.dataset}/logs/validated")
 
 
 def checking_threads(wildcards):
     """After the first pass no job waits for the checks, so they take every core and run alone."""
-    is_repeat = not re.fullmatch(NEVER_VALIDATED, wildcards.dataset)
+    is_repeat = wildcards.dataset not in NEVER_VALIDATED
     return os.cpu_count() if is_repeat and workflow.local_exec else 1
 
 
@@ -44,8 +35,7 @@ def sheet_for_counts(wildcards):
     sheet = source_path(wildcards.dataset, "cells")
     if not sheet or DATASETS[wildcards.dataset]["only_listed_cells"]:
         return sheet
-    is_hdf5 = real_path(source_path(wildcards.dataset, "counts")).endswith((".h5ad", ".h5"))
-    if is_hdf5:
+    if real_path(source_path(wildcards.dataset, "counts")).endswith((".h5ad", ".h5")):
         return []
     return sheet if is_output(sheet) else ancient(sheet)
 

@@ -18,9 +18,11 @@ from embryome.inputs.cell_sheet import (
     read_obs,
     require_known,
 )
+from embryome.inputs.cell_type_files import types_of_cells
 from embryome.inputs.h5ad import is_h5ad
 from embryome.inputs.messages import some
 from embryome.replicates import NOT_RECORDED, has_embryos, joined_names, replicate_note
+from embryome.tables import read_tables
 
 ROLES = ("embryo", "time", "domain", "cell_type")
 
@@ -129,6 +131,23 @@ def cell_table(annotations: pd.DataFrame, stages: Mapping[str, Sequence[str]]) -
         }
     )
     return table.join(annotations.drop(columns=["embryo", "time"])).reset_index(drop=True)
+
+
+def describe_cells(
+    cells: pd.Index,
+    *,
+    counts: Path,
+    sheet: Path | None,
+    cell_types: Sequence[Path],
+    columns: Mapping[str, Any],
+    stages: Mapping[str, Sequence[str]],
+) -> pd.DataFrame:
+    """`cell_types` are tables from `read_cell_types`, which replace `columns.cell_type`."""
+    columns = {**columns, "cell_type": None} if cell_types else columns
+    annotations = read_annotations(cells, columns, counts=counts, sheet=sheet)
+    if cell_types:
+        annotations["cell_type"] = types_of_cells(read_tables(cell_types), cells, counts=counts)
+    return cell_table(annotations, stages)
 
 
 def cell_notes(cells: pd.DataFrame) -> Iterator[str]:

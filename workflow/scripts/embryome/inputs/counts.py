@@ -14,12 +14,12 @@ from scipy import sparse
 from embryome.arrays import Bools, Ints
 from embryome.errors import InputError
 from embryome.inputs import text
-from embryome.inputs.count_table import read_count_table
+from embryome.inputs.formats.count_table import read_count_table
+from embryome.inputs.formats.tenx import read_10x_folder, read_10x_h5
 from embryome.inputs.h5ad import is_h5ad, read_h5ad
 from embryome.inputs.matrix import Matrix
 from embryome.inputs.messages import some, suggest
 from embryome.inputs.refusals import damage_reported, require_shape_within
-from embryome.inputs.tenx import read_10x_folder, read_10x_h5
 
 # The rows in which HTSeq, STAR and spreadsheets put reads that belong to no one gene.
 SUMMARY_ROWS = (

@@ -15,7 +15,7 @@ import zarr
 from scipy import sparse
 
 from embryome.errors import InputError
-from embryome.inputs.loom import is_loom, loom_cells, read_loom
+from embryome.inputs.formats.loom import is_loom, loom_cells, read_loom
 from embryome.inputs.matrix import Matrix, layered_matrix, row_blocks, stored_blocks
 from embryome.inputs.refusals import (
     damage_reported,
@@ -23,6 +23,7 @@ from embryome.inputs.refusals import (
     require_shape_within,
     require_within,
 )
+from embryome.store.h5ad import write_in_blocks
 
 
 def is_zarr(path: Path) -> bool:
@@ -163,13 +164,6 @@ def read_h5ad(path: Path, *, layer: str, gene_column: str | None = None) -> Matr
 def write_h5ad(
     path: Path, *, obs: pd.DataFrame, var: pd.DataFrame, counts: Iterable[sparse.csr_matrix]
 ) -> None:
-    """Appends block by block, so that memory does not grow with the number of cells."""
+    """Whole counts, under names that every version of anndata stores alike."""
     obs, var = (table.set_axis(pd.Index(list(table.index), dtype=object)) for table in (obs, var))
-    ad.AnnData(obs=obs, var=var).write_h5ad(path)
-    options = {"indptr_dtype": np.int64, "chunks": (2**15,)}
-    with h5py.File(path, "a") as file:
-        empty = sparse.csr_matrix((0, len(var)), dtype=np.int32)
-        ad.io.write_elem(file, "X", empty, dataset_kwargs=options)
-        stored = ad.io.sparse_dataset(file["X"])
-        for block in counts:
-            stored.append(block)
+    write_in_blocks(path, obs=obs, var=var, blocks=counts, dtype=np.int32)

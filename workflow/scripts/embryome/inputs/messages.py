@@ -22,3 +22,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
     match = difflib.get_close_matches(name.casefold(), spellings, n=1)
     nearest = f"Did you mean {spellings[match[0]]!r}? " if match else ""
     return f"{nearest}It has: {some(spellings.values(), limit=40) or 'none'}."
+
+
+def over_limit(path: object, what: str, limit: int) -> str:
+    return (
+        f"{path} has more than {limit:,} {what}, which is the limit. "
+        "Check that it is the right file and undamaged, or give a part of it."
+    )

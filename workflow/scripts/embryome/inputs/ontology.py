@@ -11,7 +11,7 @@ from embryome.inputs import text
 
 
 @dataclass
-class Term:
+class GoTerm:
     name: str = ""
     namespace: str = ""
     parents: list[str] = field(default_factory=list)  # by `is_a` or `part_of`
@@ -32,7 +32,7 @@ def term_stanzas(path: Path) -> Iterator[dict[str, list[str]]]:
                 tags[tag].append(value)
 
 
-def read_ontology(path: Path) -> dict[str, Term]:
+def read_ontology(path: Path) -> dict[str, GoTerm]:
     """The current terms by their id.
 
     GO groups annotations over `is_a` and `part_of`. A regulator is no part of what it regulates.
@@ -46,13 +46,13 @@ def read_ontology(path: Path) -> dict[str, Term]:
             for relation, *target in map(str.split, tags["relationship"]):
                 parents += target[:1] if relation == "part_of" else []
             name, namespace = " ".join(tags["name"]), " ".join(tags["namespace"])
-            terms[tags["id"][0]] = Term(name, namespace, parents, tags["alt_id"])
+            terms[tags["id"][0]] = GoTerm(name, namespace, parents, tags["alt_id"])
     if not terms:
         raise InputError(f"{path} has no [Term]. `ontology` is an OBO file, such as go-basic.obo.")
     return terms
 
 
-def with_ancestors(term: str, terms: dict[str, Term]) -> set[str]:
+def with_ancestors(term: str, terms: dict[str, GoTerm]) -> set[str]:
     """Within the term's namespace, so that go.obo gives the same sets as go-basic.obo."""
     found, waiting = set(), [term]
     while waiting:
@@ -81,7 +81,7 @@ def read_annotations(path: Path) -> Iterator[tuple[str, str]]:
             yield symbol, term
 
 
-def genes_of_terms(annotations: Path, terms: dict[str, Term]) -> dict[str, set[str]]:
+def genes_of_terms(annotations: Path, terms: dict[str, GoTerm]) -> dict[str, set[str]]:
     """A gene belongs to the terms that it is annotated with, and to all their ancestors."""
     current_ids = {former: key for key, term in terms.items() for former in term.former_ids}
     annotated, genes = defaultdict(set), defaultdict[str, set[str]](set)
@@ -96,3 +96,22 @@ def genes_of_terms(annotations: Path, terms: dict[str, Term]) -> dict[str, set[s
             "`annotations` is a GAF file, with tabs between its columns."
         )
     return dict(genes)
+
+
+def biological_processes(annotations: Path, ontology: Path) -> dict[str, list[str]]:
+    """The genes of each Biological Process, under its name and id."""
+    terms = read_ontology(ontology)
+    return {
+        f"{terms[term].name} ({term})": sorted(genes)
+        for term, genes in sorted(genes_of_terms(annotations, terms).items())
+        if terms[term].namespace == "biological_process"
+    }
+
+
+def transcription_factors(annotations: Path, ontology: Path, *, term: str) -> list[str]:
+    genes = genes_of_terms(annotations, read_ontology(ontology))
+    if term not in genes:
+        raise InputError(
+            f"{annotations} has no gene in {term}. Check `transcription_factors.term`."
+        )
+    return sorted(genes[term])

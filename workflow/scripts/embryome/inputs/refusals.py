@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from embryome.errors import InputError
+from embryome.inputs.lines import LONGEST_LINE
+from embryome.inputs.messages import over_limit
 
 # docs/file-formats.md states these.
 LIMITS = {
@@ -12,7 +14,7 @@ LIMITS = {
     "genes": 2_000_000,
     "values in a dense matrix": 100_000_000_000,
     "values to hold in memory": 2_000_000_000,
-    "characters in a line": 100_000_000,
+    "characters in a line": LONGEST_LINE,
     "lines": 20_000_000,
     "bytes in a sheet or list": 2_000_000_000,
     "bytes in the unpacked workbook": 1_000_000_000,
@@ -34,10 +36,7 @@ EXPORTS = {
 
 def require_within(path: Path, what: str, size: float) -> None:
     if size > LIMITS[what]:
-        raise InputError(
-            f"{path} has more than {LIMITS[what]:,} {what}, which is the limit. "
-            "Check that it is the right file and undamaged, or give a part of it."
-        )
+        raise InputError(over_limit(path, what, LIMITS[what]))
 
 
 def require_shape_within(path: Path, *, cells: int, genes: int, is_dense: bool = False) -> None:

@@ -1,20 +1,18 @@
 """Lines and fields of text files, gzipped or not, and of Excel workbooks."""
 
 import csv
-import gzip
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 from embryome.errors import InputError
+from embryome.inputs.formats.workbook import Suits, is_workbook, workbook_lines
+from embryome.inputs.lines import opener, plain_lines
 from embryome.inputs.refusals import LIMITS, require_open_format, require_within
-from embryome.inputs.workbook import Suits, is_workbook, workbook_lines
 
 DELIMITERS = ("\t", ";", ",")
 # How far down a file its header may be, below titles, comments and blank lines.
@@ -27,10 +25,6 @@ TRUTHS = {
 }
 
 Row = tuple[int, list[str]]
-
-
-def opener(path: Path) -> Any:
-    return gzip.open if path.suffix.lower() == ".gz" else open
 
 
 def require_small(path: Path) -> None:
@@ -48,24 +42,8 @@ def lines(path: Path, suits: Suits | None = None) -> Iterator[str]:
     require_open_format(path)
     if is_workbook(path):
         yield from workbook_lines(path, suits)
-        return
-    longest = LIMITS["characters in a line"]
-    not_text = (
-        f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8), "
-        "or, if it is gzipped, end its name with .gz."
-    )
-    try:
-        with opener(path)(path, "rt", encoding="utf-8-sig") as file:
-            for line in iter(partial(file.readline, longest + 1), ""):
-                if len(line) > longest:
-                    require_within(path, "characters in a line", len(line))
-                if "\0" in line:
-                    raise InputError(f"{not_text} It holds a NUL byte, as damaged files do.")
-                yield line
-    except UnicodeDecodeError:
-        raise InputError(not_text) from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {error}.") from None
+    else:
+        yield from plain_lines(path, LIMITS["characters in a line"])
 
 
 def table_lines(path: Path, suits: Suits | None = None) -> Iterator[tuple[int, str]]:

@@ -29,6 +29,7 @@ CONTEXT_SD = 0.5
 WAVE_WIDTH = 0.7  # in time points
 AGE_SD = 0.35
 BLOCK_ENTRIES = 4_000_000
+OBS_NAMES = {"time": "timepoint", "embryo": "fish", "domain": "domain", "cell_type": "cell_type"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,15 @@ class SimulatedAtlas:
     by_time: Floats  # time points x genes
     by_embryo: Floats  # embryos x genes
     seed: int
+
+    @property
+    def obs(self) -> pd.DataFrame:
+        """What an experiment would know of the cells, under Zebrahub's names."""
+        return self.cells.set_index("cell")[list(OBS_NAMES)].rename(columns=OBS_NAMES)
+
+    @property
+    def var(self) -> pd.DataFrame:
+        return pd.DataFrame({"mt": self.genes.set_index("gene")["role"] == "mitochondrial"})
 
     def blocks(self) -> Iterator[sparse.csr_matrix]:
         """The counts, a block of cells at a time. Every call gives the same counts."""

@@ -46,7 +46,7 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Stage:
+class SimulatedStage:
     counts: Ints  # cells x genes
     cells: pd.DataFrame  # the sheet and the truth, with the hidden programmes as PC1, PC2, ...
     markers: pd.DataFrame
@@ -126,7 +126,7 @@ def simulate_stage(
     rng: np.random.Generator,
     terms: Sequence[Interaction] | None = None,
     variances: Sequence[float] = ascidian.PROGRAMME_VARIANCES,
-) -> Stage:
+) -> SimulatedStage:
     """`terms` and `variances` replace the stage's planted model."""
     whole, *clades = ascidian.clades(ascidian.CELL_TYPES[stage])
     cells = lay_out_cells(stage, geometry.blastomeres if geometry else whole, design)
@@ -184,7 +184,7 @@ def simulate_stage(
     cells.insert(0, "cell", cells.embryo + numbers.map("c{:02d}".format))
     marker_table = pd.DataFrame(markers, columns=["gene", "blastomere"])
     marker_table.insert(0, "stage", stage)
-    return Stage(counts, cells, marker_table, term_table(stage, planted), loadings)
+    return SimulatedStage(counts, cells, marker_table, term_table(stage, planted), loadings)
 
 
 def term_table(stage: int, terms: Sequence[Interaction]) -> pd.DataFrame:
@@ -199,7 +199,7 @@ def term_table(stage: int, terms: Sequence[Interaction]) -> pd.DataFrame:
 
 def simulate_embryos(
     design: Design, geometries: Mapping[int, Geometry], *, rng: np.random.Generator
-) -> tuple[Genome, dict[int, Stage]]:
+) -> tuple[Genome, dict[int, SimulatedStage]]:
     """`geometries` are of both sides. A stage is the same whichever others are simulated."""
     genome_stream, *streams = rng.spawn(1 + len(ascidian.CELL_TYPES))
     genome = draw_genome(design, genome_stream)

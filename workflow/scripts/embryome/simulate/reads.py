@@ -1,12 +1,17 @@
 """A random transcriptome, and the reads that give each gene a chosen count."""
 
+import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from embryome.arrays import Ints
+from embryome.streams import stream
 
 BASES = np.frombuffer(b"ACGT", dtype=np.uint8)  # so the complement of code i is 3 - i
 GENE_LENGTHS = (700, 1500)
@@ -83,3 +88,24 @@ def as_fastq(reads: Ints) -> bytes:
     records[:, 1:10] = ord("0") + np.arange(n_reads)[:, None] // 10 ** np.arange(8, -1, -1) % 10
     records[:, 11 : 11 + length] = BASES[reads]
     return records.tobytes()
+
+
+def simulate_reads(
+    counts: Ints, genes: Sequence[str], folder: Path, *, runs_per_cell: int, seed: int, **reads: Any
+) -> tuple[Transcriptome, pd.DataFrame]:
+    """Fills the folder with FASTQ files, and returns each cell's fastq_1 and, if paired, fastq_2.
+
+    `reads` are the options of `draw_reads`.
+    """
+    rng = stream(seed, "inputs.simulate_reads")
+    transcriptome, files = draw_transcriptome(genes, rng=rng), []
+    folder.mkdir()
+    for cell, of_cell in enumerate(counts):
+        listed = {}
+        for mate, of_mate in enumerate(draw_reads(of_cell, transcriptome, **reads, rng=rng), 1):
+            paths = [folder / f"cell{cell}_run{n}_{mate}.fastq.gz" for n in range(runs_per_cell)]
+            for path, of_run in zip(paths, np.array_split(of_mate, runs_per_cell), strict=True):
+                path.write_bytes(gzip.compress(as_fastq(of_run), 1, mtime=0))
+            listed[f"fastq_{mate}"] = ";".join(map(str, paths))
+        files.append(listed)
+    return transcriptome, pd.DataFrame(files)

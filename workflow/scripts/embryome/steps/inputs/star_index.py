@@ -1,9 +1,10 @@
 """Indexes the transcriptome."""
 
-from embryome.inputs.fasta import transcripts
 from embryome.inputs.messages import some
-from embryome.inputs.star import build_index
+from embryome.inputs.reads.fasta import transcripts
+from embryome.inputs.reads.star import build_index
 from embryome.steps.job import Job
+from embryome.store.lists import write_list
 
 
 def run(job: Job) -> None:
@@ -14,4 +15,4 @@ def run(job: Job) -> None:
         threads=job.threads,
     )
     job.tell(f"The transcriptome has {len(genes):,} genes, such as {some(genes[:3])}.")
-    job.output["genes"].write_text("\n".join(genes) + "\n", encoding="utf-8")
+    write_list(genes, job.output["genes"])

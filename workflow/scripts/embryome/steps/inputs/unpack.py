@@ -1,6 +1,6 @@
 """Unpacks a zipped source."""
 
-from embryome.inputs.zipped import unpack
+from embryome.inputs.archives.zipped import unpack
 from embryome.steps.job import Job
 
 

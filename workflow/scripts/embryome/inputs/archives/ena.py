@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from embryome.errors import InputError
-from embryome.inputs.download import BadAnswerError, Remote, file_name, is_url
+from embryome.inputs.archives.download import BadAnswerError, Remote, file_name, is_url
 from embryome.inputs.messages import some
 from embryome.inputs.sheets import read_sheet
 

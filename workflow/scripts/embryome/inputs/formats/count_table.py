@@ -11,12 +11,12 @@ from scipy import sparse
 
 from embryome.errors import InputError
 from embryome.inputs import text
+from embryome.inputs.formats.workbook import Suits, is_workbook
 from embryome.inputs.matrix import Matrix, row_blocks
 from embryome.inputs.messages import some
 from embryome.inputs.refusals import require_within
 from embryome.inputs.sheets import folded
 from embryome.inputs.table_numbers import MISSING, NumberReader, is_number
-from embryome.inputs.workbook import Suits, is_workbook
 
 ROWS_AT_ONCE = 256
 # Numbers under these names are no counts. The patterns are for folded names.

@@ -3,6 +3,7 @@
 STAR passes file names to a shell, so it works in a scratch folder on links with plain names.
 """
 
+import logging
 import math
 import re
 import shutil
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from embryome.errors import InputError
-from embryome.inputs.fastq import reads_of_run
+from embryome.inputs.reads.fastq import reads_of_run
 
 TYPICAL_READ_LENGTH = 100
 # STAR writes past a buffer if it is given a GTF but no junction. No read can map to this one.
@@ -139,7 +140,7 @@ def align(
         }
         call_star(executable, options, folder=folder)
         summary = (folder / "Log.final.out").read_text()
-        print(summary)
+        logging.getLogger(__name__).debug(summary)
         numbers = {name: int(n) for name, n in re.findall(r"^ *(.+) \|\t(\d+)$", summary, re.M)}
         if numbers["Number of input reads"] != sum(reads):
             raise InputError(

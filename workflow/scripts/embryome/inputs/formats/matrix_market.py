@@ -2,34 +2,50 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 from scipy import sparse
 
 from embryome.arrays import Floats
 from embryome.errors import InputError
-from embryome.inputs import text
+from embryome.inputs.lines import blocks_of_lines, plain_lines
 from embryome.inputs.refusals import require_shape_within, require_within
 
-LINES_AT_ONCE = 2**18
+BLOCK_CHARACTERS = 2**20
 FORMS = [["coordinate", "general"], ["coordinate", "symmetric"], ["array", "general"]]
 
 
-def parsed(lines: list[str], width: int) -> Floats | None:
+def evenly_spaced(block: str, width: int) -> Floats:
+    """The quick way, for lines with one space or tab between their numbers, and no comment."""
+    columns = dict.fromkeys(map(str, range(width)), pa.float64())
+    table = csv.read_csv(
+        pa.py_buffer(block.replace("\t", " ").encode()),
+        csv.ReadOptions(column_names=list(columns), use_threads=False),
+        csv.ParseOptions(delimiter=" ", quote_char=False),
+        csv.ConvertOptions(column_types=columns, null_values=[]),
+    )
+    return np.array([column.to_numpy() for column in table.columns]).T
+
+
+def parsed(block: str, width: int) -> Floats | None:
     """None unless every line has this many numbers, or is blank or a comment."""
+    with suppress(pa.ArrowInvalid):
+        return evenly_spaced(block, width)
     try:
         with warnings.catch_warnings(action="ignore"):  # about lines that are all blank
-            numbers = np.loadtxt(lines, comments="%", ndmin=2)
+            numbers = np.loadtxt(block.split("\n"), comments="%", ndmin=2)
     except ValueError:
         return None
     return numbers.reshape(-1, width) if numbers.shape[1] == width or not numbers.size else None
 
 
-def checked(lines: list[str], width: int, shape: tuple[int, int]) -> Floats | None:
+def checked(block: str, width: int, shape: tuple[int, int]) -> Floats | None:
     """None also if a row or column is outside the matrix."""
-    numbers = parsed(lines, width)
+    numbers = parsed(block, width)
     if numbers is None or width == 1:
         return numbers
     places = numbers[:, :2]
@@ -37,27 +53,26 @@ def checked(lines: list[str], width: int, shape: tuple[int, int]) -> Floats | No
     return numbers if is_inside.all() else None
 
 
-def entries(
-    path: Path, lines: Iterator[str], *, after: int, width: int, shape: tuple[int, int]
-) -> Iterator[Floats]:
-    while batch := list(islice(lines, LINES_AT_ONCE)):
-        if (numbers := checked(batch, width, shape)) is None:
-            while len(batch) > 1:  # halve it, down to the first faulty line
-                half = len(batch) // 2
-                is_sound = checked(batch[:half], width, shape) is not None
-                batch, after = (batch[half:], after + half) if is_sound else (batch[:half], after)
+def entries(path: Path, *, after: int, width: int, shape: tuple[int, int]) -> Iterator[Floats]:
+    for block in blocks_of_lines(path, after=after, size=BLOCK_CHARACTERS):
+        if (numbers := checked(block, width, shape)) is None:
+            lines = block.split("\n")
+            while len(lines) > 1:  # halve them, down to the first faulty line
+                half = len(lines) // 2
+                is_sound = checked("\n".join(lines[:half]), width, shape) is not None
+                lines, after = (lines[half:], after + half) if is_sound else (lines[:half], after)
             wanted = f"a gene (1 to {shape[0]:,}), a cell (1 to {shape[1]:,}) and " * (width > 1)
             raise InputError(
-                f"{path}, line {after + 1}: {batch[0].strip()[:80]!r} is not {wanted}one count. "
+                f"{path}, line {after + 1}: {lines[0].strip()[:80]!r} is not {wanted}one count. "
                 "Give a complete matrix of one kind of count."
             )
-        after += len(batch)
+        after += block.count("\n")
         yield numbers
 
 
 def read_matrix_market(path: Path, *, genes: int, cells: int) -> sparse.csr_matrix:
     """Cells x genes, from a file of genes x cells."""
-    lines = text.lines(path)
+    lines = plain_lines(path)
     banner = next(lines, "").lower().split()
     if banner[2::2] not in FORMS or banner[3] not in ("integer", "real", "double"):
         raise InputError(
@@ -67,7 +82,7 @@ def read_matrix_market(path: Path, *, genes: int, cells: int) -> sparse.csr_matr
     is_dense = banner[2] == "array"
     filled = ((n, line) for n, line in enumerate(lines, 2) if line.strip()[:1] not in ("", "%"))
     start, line = next(filled, (2, ""))
-    sizes = parsed([line], 2 if is_dense else 3)
+    sizes = parsed(line, 2 if is_dense else 3)
     if sizes is None or not sizes.size or not np.isfinite(sizes).all():
         raise InputError(f"{path}, line {start} does not give the matrix's size. Export it again.")
     shape = int(sizes[0, 0]), int(sizes[0, 1])
@@ -83,7 +98,7 @@ def read_matrix_market(path: Path, *, genes: int, cells: int) -> sparse.csr_matr
 
     values: list[Floats] = [np.empty(0)]
     places, found = [np.empty((0, 2), np.int32)], 0
-    for part in entries(path, lines, after=start, width=1 if is_dense else 3, shape=shape):
+    for part in entries(path, after=start, width=1 if is_dense else 3, shape=shape):
         values.append(part[:, -1].copy())
         if not is_dense:
             places.append(part[:, :2].astype(np.int32) - 1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from embryome.inputs.download import BadAnswerError, Remote, file_name
+from embryome.inputs.archives.download import BadAnswerError, Remote, file_name
 
 
 def complete_listing(address: str) -> str:

@@ -1,13 +1,19 @@
 """Sums STAR's counts over each cell's runs, and finds the cells that failed."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from embryome.arrays import Ints
+from embryome.arrays import Bools, Ints
+from embryome.errors import InputError
+from embryome.inputs.messages import some
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,3 +58,23 @@ def judge_cells(mapped: Mapped, *, min_counts: int, min_relative_rate: float) ->
             "kept": removed_by == "",
         }
     )
+
+
+def kept_cells(mapped: Mapped, rates: pd.DataFrame, *, min_mapped: float, table: Path) -> Bools:
+    """Which cells mapped well, unless most reads did not map. `table` is where `rates` lies."""
+    if mapped.mapped_share < min_mapped:
+        raise InputError(
+            f"Only {mapped.mapped_share:.1%} of the reads map, and `star.min_mapped` asks for "
+            f"{min_mapped:.0%}. Check that `transcriptome` is of this species, and that the reads "
+            f"are free of adapters and barcodes. Each cell's rate is in {table}."
+        )
+    kept: Bools = rates["kept"].to_numpy()
+    if not kept.any():
+        raise InputError(f"No cell has the counts that `star.min_counts` asks for. See {table}.")
+    counted = rates["counts"].sum() / rates["reads"].sum()
+    log.info(f"{mapped.mapped_share:.1%} of the reads map, and {counted:.1%} count for one gene.")
+    if counted < mapped.mapped_share / 2:
+        log.info("Most mapped reads fit several genes. If those are isoforms, set `gene_field`.")
+    for reason, failed in rates[~kept].groupby("removed_by"):
+        log.info(f"Dropped for {reason} ({len(failed):,}): {some(failed['cell'], limit=20)}.")
+    return kept

@@ -1,5 +1,6 @@
 """Checks the stages, blastomeres and genes in a lineage's settings against its data."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,16 @@ from typing import Any
 import pandas as pd
 
 from embryome.errors import InputError
+from embryome.inputs.cell_sheet import lookalike_notes
+from embryome.inputs.lineage_cells import describe_stages, embryo_table, read_lineage_cells
+from embryome.inputs.lineage_counts import open_lineage
 from embryome.inputs.markers import read_markers, read_type_names
 from embryome.inputs.messages import some
 from embryome.lineage.geometry import Geometry
 from embryome.lineage.types.naming import find_gene
+
+# Below this, no split of the cells and no variation between embryos can be tested.
+FEWEST_EMBRYOS = 3
 
 
 def require_stages(stages: Sequence[int], settings: Mapping[str, Any]) -> list[int]:
@@ -48,3 +55,42 @@ def marker_notes(
                 f"Stage {stage}: {len(absent)} of {len(listed)} markers are not in the counts, "
                 f"whose genes have names such as {genes[0]!r}: {some(absent)}."
             )
+
+
+def validate_lineage(
+    path: Path | None,
+    settings: Mapping[str, Any],
+    *,
+    cells: Path | None,
+    relations: pd.DataFrame,
+    dataset: str,
+    markers: Path | None = None,
+    type_names: Path | None = None,
+) -> pd.DataFrame:
+    """Raises at the first fault, or else returns the notes.
+
+    `path` has the counts, and is None while the reads are yet to be aligned.
+    """
+    if (origin := cells or path) is None:
+        raise InputError("Give the counts, a sheet of cells, or both.")
+    if path:
+        counts, _, embryos = open_lineage(path, settings, sheet=cells)
+        changes, genes = counts.notes, list(counts.genes.index)
+    else:
+        listed = read_lineage_cells(settings["columns"], counts=origin, sheet=origin)
+        embryos = embryo_table(listed, sides=settings["sides"], path=origin)
+        changes, genes = [], None
+    notes = describe_stages(embryos, published=settings["published"]["embryos"])
+    if embryos.groupby("stage").size().max() < FEWEST_EMBRYOS:
+        raise InputError(
+            f"{origin} has too few embryos: at least one "
+            f"stage needs {FEWEST_EMBRYOS}. {' '.join(notes)} Check the embryo column, or add "
+            f"embryos. results/{dataset}/counts.h5ad builds without them."
+        )
+    stages = require_stages(sorted(set(embryos["stage"])), settings)
+    doubts = list(lookalike_notes(embryos))
+    doubts += marker_notes(stages, relations, genes, markers=markers, type_names=type_names)
+    # With reads, the stages were described when the runs were listed.
+    for note in notes + doubts if path else doubts:
+        logging.getLogger(__name__).info(note)
+    return pd.DataFrame({"note": changes + notes + doubts})

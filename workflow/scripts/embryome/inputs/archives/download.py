@@ -19,7 +19,7 @@ import urllib3
 from tqdm import tqdm
 
 from embryome.errors import InputError
-from embryome.inputs import zipped
+from embryome.inputs.archives import zipped
 
 # A busy host may answer with any of these, and then recover.
 PASSING_STATUSES = frozenset({202, 204, 403, 408, 425, 429, 500, 502, 503, 504})

@@ -1,6 +1,7 @@
 """The FASTQ files of a sheet of cells, in batches for STAR."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs.download import is_url
-from embryome.inputs.lineage_cells import column_names, with_roles
+from embryome.inputs.archives.download import is_url
+from embryome.inputs.lineage_cells import column_names, describe_stages, embryo_table, with_roles
 from embryome.inputs.messages import some
 from embryome.inputs.sheets import read_sheet, require_filled
+from embryome.inputs.text import tidy
 
 FILE_COLUMNS = [f"{name}_{mate}" for name in ("fastq", "md5", "bytes") for mate in (1, 2)]
 FORMS = {"md5": r"[0-9a-fA-F]{32}", "bytes": r"\d+"}
@@ -55,6 +57,7 @@ def read_runs(path: Path, columns: Mapping[str, str | None]) -> tuple[pd.DataFra
     sheet = read_sheet(
         path, required=[cell, *required, "fastq_1"], optional=optional + FILE_COLUMNS
     )
+    sheet[cell] = sheet[cell].map(tidy)  # as in the counts, or its runs would find no cell
     require_filled(sheet, path, [cell, "fastq_1"])
     distinct = sheet.drop(columns=FILE_COLUMNS, errors="ignore").drop_duplicates()
     if len(repeats := distinct[distinct[cell].duplicated()]):
@@ -70,7 +73,9 @@ def read_runs(path: Path, columns: Mapping[str, str | None]) -> tuple[pd.DataFra
         for run in runs_of_row(row, path, line)
     )
     files = pd.concat([runs["fastq_1"], runs["fastq_2"]])
-    if len(twice := files[files.duplicated() & (files != "")]):
+    files = files[files != ""]
+    places = files.map(lambda file: file if is_url(file) else str(Path(file).resolve()))
+    if len(twice := files[places.duplicated(keep=False).to_numpy()]):
         raise InputError(f"{path} lists these files twice: {some(twice)}. List each once.")
     return cells, runs
 
@@ -104,3 +109,28 @@ def describe_runs(runs: pd.DataFrame) -> Iterator[str]:
         unknown = f", and {sizes.count('')} of unknown size" if "" in sizes else ""
         gigabytes = sum(int(size) for size in sizes if size) / 1e9
         yield f"The download is {len(sizes):,} FASTQ files of {gigabytes:.3g} GB in all{unknown}."
+
+
+def plan_runs(
+    sheet: Path,
+    *,
+    columns: Mapping[str, str | None],
+    sides: int,
+    published: Mapping[str, int],
+    runs_per_job: int,
+) -> pd.DataFrame:
+    """The sheet's runs in batches. Says what they hold, before anything is fetched."""
+    cells, runs = read_runs(sheet, columns)
+    embryos = embryo_table(cells, sides=sides, path=sheet)
+    notes = [*describe_stages(embryos, published=published), *describe_runs(runs)]
+    if "mother" not in cells:
+        notes.append("The mothers are unknown, so their effect cannot be removed.")
+    for note in notes:
+        logging.getLogger(__name__).info(note)
+    return in_batches(runs, runs_per_job=runs_per_job)
+
+
+def sheet_of_cells(sheet: Path, *, columns: Mapping[str, str | None]) -> pd.DataFrame:
+    """One row per cell, under the config's column names, like any sheet that a user gives."""
+    names = {role: name for role, name in columns.items() if name}
+    return read_runs(sheet, columns)[0].reset_index(names="cell").rename(columns=names)

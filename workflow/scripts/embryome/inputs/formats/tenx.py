@@ -11,8 +11,8 @@ from scipy import sparse
 
 from embryome.errors import InputError
 from embryome.inputs import text
+from embryome.inputs.formats.matrix_market import read_matrix_market
 from embryome.inputs.matrix import Matrix, row_blocks, stored_blocks
-from embryome.inputs.matrix_market import read_matrix_market
 from embryome.inputs.messages import some, suggest
 from embryome.inputs.refusals import require_shape_within, require_within
 from embryome.inputs.sheets import folded

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from embryome.errors import InputError
-from embryome.inputs import text
+from embryome.inputs.lines import plain_lines
 
 # STAR is compiled for this many bases, with one between two mates.
 LONGEST_READ = 650
@@ -16,7 +16,7 @@ LONGEST_READ = 650
 
 def read_lengths(path: Path) -> Iterator[int]:
     """Also finds a file that was cut short, which STAR would take for a shallow cell."""
-    lines, number = text.lines(path), 0
+    lines, number = plain_lines(path), 0
     for name in lines:
         number += 1
         if name.isspace():

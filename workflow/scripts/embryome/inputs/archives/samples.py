@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs import ena, sdrf
-from embryome.inputs.download import Remote
+from embryome.inputs.archives import ena, sdrf
+from embryome.inputs.archives.download import Remote
 from embryome.inputs.messages import some
 from embryome.inputs.table_numbers import STAGE
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from embryome.errors import InputError
-from embryome.inputs import text
+from embryome.inputs.lines import plain_lines
 from embryome.inputs.messages import some
 
 # The longest known transcripts, titin's, have a tenth of this.
@@ -28,7 +28,7 @@ def records(path: Path) -> Iterator[tuple[str, str]]:
     """Each header, without its `>`, and its sequence."""
     header = None
     parts: list[str] = []
-    for number, line in enumerate(map(str.strip, text.lines(path)), start=1):
+    for number, line in enumerate(map(str.strip, plain_lines(path)), start=1):
         if line.startswith(">"):
             if header is not None:
                 yield header, "".join(parts)
