@@ -2,8 +2,12 @@
 
 import anndata
 import numpy as np
+import pandas as pd
 import pytest
+import torch
+from transformers import BertForMaskedLM
 
+import embryome as em
 from embryome.tables import read_table
 
 STAGES = {
@@ -31,6 +35,16 @@ def results(snakemake, dataset, tmp_path_factory):
     return folder / "results" / "worm"
 
 
+@pytest.fixture(scope="module")
+def worm(dataset):
+    return anndata.read_h5ad(dataset["counts"])
+
+
+@pytest.fixture(scope="module")
+def model(results):
+    return em.load(results / "model")
+
+
 def test_every_figure_that_its_columns_allow_is_built(results):
     built = {path.stem for path in (results / "figures").glob("*.pdf")}
     assert built >= {"fig1", "fig3", "fig4", "fig4_controls", "fig5", "figS5", "training"}
@@ -46,11 +60,37 @@ def test_the_model_is_a_nat_below_gene_frequencies(results):
     assert quality["swapped_context_loss"] > quality["validation_loss"]
 
 
-def test_every_cell_is_embedded_in_input_order(results, dataset):
+def test_every_cell_is_embedded_in_input_order(results, worm):
     embedded = anndata.read_h5ad(results / "cell_embeddings.h5ad")
-    assert embedded.obs_names.tolist() == anndata.read_h5ad(dataset["counts"]).obs_names.tolist()
+    assert embedded.obs_names.tolist() == worm.obs_names.tolist()
     assert np.isfinite(embedded.obsm["X_zebraformer"]).all()
     assert embedded.obs["stage"].cat.categories.tolist() == list(STAGES)
+
+
+def test_python_trains_and_embeds_as_the_workflow_does(results, worm, model):
+    expected = anndata.read_h5ad(results / "cell_embeddings.h5ad")
+    trained = em.train(worm, preset="small")
+    for each in (trained, model):
+        np.testing.assert_allclose(each.embed(worm), expected.obsm["X_zebraformer"], atol=1e-6)
+    pd.testing.assert_series_equal(trained.quality, model.quality, rtol=1e-6)
+    np.testing.assert_array_equal(model.tokenize(worm).kept, expected.obs["kept"])
+
+
+def test_python_gives_the_workflows_network(results, worm, model):
+    expected = read_table(results / "networks" / "late.tsv")
+    late = worm[worm.obs["embryo.time.bin"].isin(STAGES["late"])]
+    edges = em.network(late, model, genes=expected["source"].unique())
+    pd.testing.assert_frame_equal(edges, expected, check_dtype=False, rtol=1e-6)
+
+
+def test_a_model_in_the_first_stored_format_opens(shared):
+    model = em.load(shared / "reference" / "model-v1")
+    genes = pd.DataFrame(index=pd.Index(model.vocabulary.genes, dtype=object))
+    cells = anndata.AnnData(np.random.default_rng(0).poisson(1, (4, len(genes))), var=genes)
+    stock = BertForMaskedLM.from_pretrained(shared / "reference" / "model-v1")
+    ids = torch.from_numpy(model.tokenize(cells).ids)
+    hidden = stock.bert(ids, output_hidden_states=True).hidden_states[-2].detach()
+    np.testing.assert_allclose(model.embed(cells), hidden.mean(dim=1), atol=1e-5)
 
 
 def test_the_stages_networks_share_their_genes(results):
@@ -91,12 +131,19 @@ def test_a_rank_matched_control_masks_genes_of_like_impact(results):
     assert (by_rank["control_impact"] / by_rank["impact"]).between(0.5, 2).all()
 
 
-def test_a_trained_model_serves_another_dataset(results, dataset, snakemake):
+@pytest.fixture(scope="module")
+def reused(results, dataset, snakemake):
+    """A second dataset that takes the model and masks a hub: its console, hub and shifts."""
     edges = read_table(results / "networks" / "late.tsv")
     hub = edges["target"].value_counts().index[0]
     again = dataset | {"pretrained": str(results / "model"), "mask": {"genes": [hub]}}
     targets = ["results/again/embeddings/cells.npz", "results/again/tables/gene_shifts/late.tsv"]
     printed = snakemake(results.parents[1], *targets, config={"datasets": {"again": again}})
+    return printed, hub, read_table(results.parents[1] / targets[1])
+
+
+def test_a_trained_model_serves_another_dataset(results, reused):
+    printed, hub, shifts = reused
     assert "Training" not in printed
     assert "0.0% of the counts are outside" in printed
     ours, theirs = (
@@ -104,10 +151,18 @@ def test_a_trained_model_serves_another_dataset(results, dataset, snakemake):
         for folder in (results, results.parent / "again")
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
-    shifts = read_table(results.parents[1] / targets[1])
     assert len(shifts) > 10
     assert shifts["shift"].is_monotonic_decreasing
     assert hub not in set(shifts["gene"])
+
+
+def test_python_gives_the_workflows_knockout(reused, dataset, worm, model):
+    _, hub, shifts = reused
+    effects = em.knockout(worm, hub, model, stage="late", columns=dataset["columns"], stages=STAGES)
+    expected = shifts.rename(columns={"excess": "effect"}).set_index("gene").sort_index()
+    columns = ["effect", "shift", "control_shift", "n_cells"]
+    found = effects.set_index("gene").sort_index()[columns]
+    pd.testing.assert_frame_equal(found, expected[columns], check_dtype=False, rtol=1e-6, atol=1e-9)
 
 
 def test_a_model_that_fails_the_gate_stops_the_run_and_is_kept(results, dataset, snakemake):
@@ -117,4 +172,7 @@ def test_a_model_that_fails_the_gate_stops_the_run_and_is_kept(results, dataset,
     printed = snakemake(results.parents[1], config=config, fails=True)
     assert "does not beat plain gene frequencies" in printed.rpartition("Error in rule")[2]
     assert "training.epochs" in printed
+    assert "results/worm/figures/training.png" in printed
+    with pytest.raises(em.InputError, match="does not beat plain gene frequencies"):
+        em.load(results / "model")
     assert weights.stat().st_mtime_ns == written
