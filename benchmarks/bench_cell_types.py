@@ -11,10 +11,9 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from embryome.lineage.sanity import normalize
-from embryome.lineage.types.constrained import Layout, cluster
-from embryome.lineage.types.hierarchy import TypingSettings
+from embryome.lineage.types.constrained import EmbryoPlaces, cluster
 from harness import Comparison, report
-from planted_types import simulate, type_cells
+from planted_types import simulate, type_cells, typing_settings
 from sanity_peer import peer_posterior, poisson_lognormal
 
 JULIA_CLUSTERING_S = 10.9  # the authors' code, on one core
@@ -31,7 +30,7 @@ def sanity(step, counts, target):
 
 
 def one_clustering(rng):
-    layout = Layout.of(np.arange(14 * 32) // 32, places=32, copies=2)
+    layout = EmbryoPlaces.of(np.arange(14 * 32) // 32, places=32, copies=2)
     types = np.tile(np.repeat([0, 1, 2], [16, 10, 6]), 14)
     values = rng.normal(size=(len(types), 5)) + 8 * np.eye(3, 5)[types]
 
@@ -49,7 +48,7 @@ def one_clustering(rng):
 
 
 def whole_stage(seed):
-    truth, settings = simulate(32, seed, genes=15_000), TypingSettings()
+    truth, settings = simulate(32, seed, genes=15_000), typing_settings()
 
     def run():
         embryos = truth.cells.embryo

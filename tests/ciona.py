@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.lineage.types.hierarchy import TypingSettings
-from planted_types import type_cells
+from planted_types import type_cells, typing_settings
 
 
 def read_counts(shared):
@@ -25,7 +24,7 @@ def score_scrambled(shared, seed):
     counts = read_counts(shared).sample(frac=1, random_state=rng)
     counts = counts.sample(frac=1, random_state=rng, axis=1)
     truth = read_truth(shared).loc[counts.index]
-    settings = TypingSettings()
+    settings = typing_settings()
     root = type_cells(
         counts.to_numpy(), truth.Embryo, places=8, copies=1, settings=settings, seed=seed
     )

@@ -8,7 +8,8 @@ import pandas as pd
 
 from embryome.lineage.geometry import geometries
 from embryome.lineage.sanity import normalize
-from embryome.lineage.types.hierarchy import find_cell_types
+from embryome.lineage.types.hierarchy import TypingSettings, find_cell_types
+from embryome.settings.defaults import dataset_settings
 from embryome.simulate.embryos import Design, simulate_embryos
 from embryome.tables import read_table
 
@@ -28,6 +29,10 @@ DESIGN = Design(
     variance_ratio=1.5,
     varying_stages=(32, 64),
 )
+
+
+def typing_settings(**changes):
+    return TypingSettings.of(dataset_settings("lineage", cell_types=changes)["cell_types"])
 
 
 def simulate(stage, seed, *, embryos=None, **changes):

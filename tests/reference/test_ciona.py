@@ -1,9 +1,11 @@
 import anndata
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from sklearn.metrics import adjusted_rand_score
 
+import embryome as em
 from ciona import read_counts, read_truth, score_scrambled
 from embryome.lineage.sanity import Expression, normalize
 from embryome.tables import read_table, write_table
@@ -29,6 +31,12 @@ def results(shared, snakemake, tmp_path_factory):
     write_table(sheet.set_axis(["cell", "embryo", "stage"], axis=1), folder / "cells.tsv")
     snakemake(folder, config=yaml.safe_load(CONFIG))
     return folder / "results/ciona"
+
+
+@pytest.fixture(scope="module")
+def embryos(shared):
+    counts = pd.read_csv(shared / "data/ciona16/counts.csv", index_col=0).T
+    return anndata.AnnData(counts, obs=read_truth(shared).loc[counts.index, ["Embryo"]])
 
 
 def test_sanity_matches_bonsai_on_every_gene(shared):
@@ -76,3 +84,29 @@ def test_four_half_embryos_can_support_the_cell_types_and_nothing_else(results):
     assert claims.observed.iloc[0] == 5
     at_16_cells = claims[claims.claim.str.contains("genes .* at 16 cells")]
     assert at_16_cells.control.str.contains("Exploratory|No gene is classed as maternal").all()
+
+
+def test_python_gives_the_workflows_expression(results, embryos):
+    ours, saved = em.sanity(embryos), anndata.read_h5ad(results / "stage16/expression.h5ad")
+    assert (list(ours.obs_names), list(ours.var_names)) == (
+        list(saved.obs_names),
+        list(saved.var_names),
+    )
+    np.testing.assert_allclose([ours.X, ours.layers["error"]], [saved.X, saved.layers["error"]])
+
+
+def test_python_gives_the_workflows_cell_types(results, embryos):
+    saved = read_table(results / "stage16/cell_types.tsv").set_index("cell").cell_type
+    assert em.cell_types(embryos, embryo="Embryo", stage=16, sides=1).to_dict() == saved.to_dict()
+
+
+def test_python_gives_the_workflows_modes_and_their_caveat(results, embryos):
+    modes = em.collective_modes(embryos, embryo="Embryo", stage=16, sides=1, geometry="ascidian")
+    verdict = read_table(results / "tables/signal_stage16.tsv").iloc[0]
+    assert (modes.signal, modes.p) == (verdict.signal, verdict.p)
+    assert modes.caveat.startswith(verdict.caveat)
+    assert "Exploratory" in modes.caveat
+    for name in ("shares", "patterns", "genes", "interactions"):
+        file = name if name == "interactions" else f"mode_{name}"
+        saved = read_table(results / f"tables/{file}_stage16.tsv").drop(columns="stage")
+        pd.testing.assert_frame_equal(getattr(modes, name), saved, check_dtype=False, rtol=1e-6)

@@ -5,13 +5,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from ciona import score_scrambled
-from embryome.lineage.types.consensus import Resampling
-from embryome.lineage.types.hierarchy import TypingSettings, find_cell_types
-from planted_types import simulate, type_cells
+from embryome.lineage.types.hierarchy import find_cell_types
+from planted_types import simulate, type_cells, typing_settings
 
 SEEDS = 100
 # Fewer null data sets leave the level of the test as it is, and make hundreds of runs affordable.
-BRIEF = TypingSettings(permutations=39, resampling=Resampling(runs=10))
+BRIEF = typing_settings(permutations=39, resampling={"runs": 10})
 
 
 def type_simulated(stage, seed, settings, **changes):
@@ -23,7 +22,7 @@ def type_simulated(stage, seed, settings, **changes):
 
 @pytest.mark.parametrize("stage", [8, 16, 32, 64])
 def test_planted_types_at_the_papers_size(stage, record):
-    root, truth = type_simulated(stage, 100, TypingSettings(), genes=15_000)
+    root, truth = type_simulated(stage, 100, typing_settings(), genes=15_000)
     score = adjusted_rand_score(truth.cells.cell_type, root.labels)
     record(f"ARI at {stage} cells", round(score, 3), ">= 0.95")
     assert score >= 0.95

@@ -5,17 +5,20 @@ import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 
+from embryome.lineage.modes.placement import NamedLayout
+from embryome.lineage.modes.sparse import sparse_search
 from embryome.lineage.sanity import normalize
-from embryome.maxent import residuals, shuffles
+from embryome.lineage.variation.known_sources import REMOVALS
+from embryome.lineage.variation.signal import class_tests
+from embryome.maxent import residuals
 from embryome.maxent.components import most_components, principal_components
-from embryome.maxent.covariances import Cells, average, measure
+from embryome.maxent.covariances import Cells, measure
 from embryome.maxent.model import Model
 from embryome.maxent.modes import collective_modes
-from embryome.maxent.ranking import rank
 from embryome.maxent.resampling import NoisyCells, covariance_draw
-from embryome.maxent.selection import explain, grow, penalty_grid, penalty_path
+from embryome.maxent.selection import explain
 from embryome.maxent.terms import candidate_terms
-from embryome.maxent.twins import find_twins
+from embryome.settings.defaults import dataset_settings
 from embryome.simulate import ascidian
 from embryome.simulate.embryos import Design, draw_genome, simulate_stage
 from embryome.simulate.interactions import precision
@@ -35,10 +38,6 @@ TERMS = [named_term(32, *term[:3]) for term in PLANTED]
 PRECISION = precision(PLANTED, SHAPES[32], VARIANCES)
 MODE_VARIANCES, MODES = np.linalg.eigh(np.linalg.inv(PRECISION))
 FIRST_MODE = MODES[:, -1].reshape(32, 5)
-REMOVALS = {
-    "zygotic": (residuals.remove_types_and_time, residuals.remove_types_and_time),
-    "maternal": (residuals.remove_embryos, residuals.remove_embryos_and_types),
-}
 DESIGNS = {
     "32_cells": {"sizes": (8, 8, 4, 4, 2, 2, 2, 2), "embryos": 14},
     "16_cells_uneven_noise": {"noise_spread": 0.25},
@@ -51,16 +50,12 @@ def test_false_collective_signal(design, record):
     rows = []
     for rng in np.random.default_rng(5).spawn(SEEDS):
         *classes, cells = independent_embryos(rng, **DESIGNS[design])
-        for values, (genes, (plain, strict)) in zip(classes, REMOVALS.items(), strict=True):
+        for values, (genes, (plain, _)) in zip(classes, REMOVALS.items(), strict=True):
             removal = plain(values, cells)
             n_pcs = np.clip(most_components(removal.leverage, cells, values.shape[1]), 1, 3)
             pcs = principal_components(removal.residuals, n_pcs)
-            results = {
-                "shuffled": shuffles.shuffle_tests(values, cells, plain, pcs, shuffles=19, rng=rng),
-                "calibrated": shuffles.calibrated_tests(
-                    values, cells, strict, pcs, replicates=REPLICATES, rng=rng
-                ),
-            }
+            expression = NoisyCells(values, np.zeros_like(values), cells, pcs)
+            results = class_tests(genes, expression, count=19, replicates=REPLICATES, rng=rng)
             for reference, tests in results.items():
                 rows += [(reference, genes, name, test.p <= 0.05) for name, test in tests.items()]
     table = pd.DataFrame(rows, columns=["reference", "genes", "test", "rejects"])
@@ -91,21 +86,12 @@ def test_the_planted_model_is_detectable(record):
 
 
 def search(draws, terms):
-    """The workflow's search with its default settings: the terms' ranks, and the first mode."""
-    candidates, target = candidate_terms(LAYOUT), average(draws)
-    model = Model.with_terms(LAYOUT, candidates)
-    penalties, twins = (
-        penalty_grid(model, target, count=10, most_terms=120),
-        find_twins(model, target),
-    )
-    paths = [
-        [f.parameters[model.n_within :] for f in penalty_path(model, d, penalties)] for d in draws
-    ]
-    ranking = rank(np.array([twins.totals(np.array(path)) for path in paths]))
-    ranks = ranking.ranks[twins.groups[[candidates.index(term) for term in terms]]]
-    chosen = grow(model, target, twins.ties()[ranking.order[:40]], enough=0.9)[-1]
-    found = int((ranks <= min(20, len(ranking.order))).sum())
-    return found, collective_modes(chosen.model, chosen.fit.parameters).patterns[0]
+    """With the default settings: how many of the terms rank in the top 20, and the first mode."""
+    named = NamedLayout(LAYOUT, SHAPES[32].blastomeres, [])
+    fitted, _ = sparse_search(named, draws, sparse=dataset_settings("lineage")["sparse"])
+    ranks = fitted.term_ranks[[*map(candidate_terms(LAYOUT).index, terms)]]
+    found = int((ranks <= min(20, fitted.groups_kept)).sum())
+    return found, collective_modes(fitted.model, fitted.parameters).patterns[0]
 
 
 @pytest.mark.parametrize("n_embryos", [100, 14])

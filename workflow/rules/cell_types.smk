@@ -19,6 +19,7 @@ use rule lineage_step as cell_types with:
         tree=reported("results/{dataset}/tables/type_tree_stage{stage}.tsv", "table"),
         genes="results/{dataset}/tables/split_genes_stage{stage}.tsv",
         points="results/{dataset}/tables/split_points_stage{stage}.tsv",
+        tests="results/{dataset}/tables/differential_genes_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/cell_types/{stage}.log",
     resources:
@@ -32,40 +33,20 @@ use rule lineage_step as name_types with:
         expression="results/{dataset}/stage{stage}/expression.h5ad",
         cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
         tree="results/{dataset}/tables/type_tree_stage{stage}.tsv",
-        geometry="results/{dataset}/stage{stage}/geometry.tsv",
+        relations="results/{dataset}/tables/geometry.tsv",
+        positions="results/{dataset}/tables/positions.tsv",
         markers=geometry_file("markers", "markers"),
         type_names=source("type_names"),
     output:
         names="results/{dataset}/stage{stage}/type_names.tsv",
         evidence="results/{dataset}/stage{stage}/marker_evidence.tsv",
+        placement="results/{dataset}/stage{stage}/placement.tsv",
+        relations="results/{dataset}/stage{stage}/geometry.tsv",
+        positions="results/{dataset}/stage{stage}/positions.tsv",
     log:
         "results/{dataset}/logs/name_types/{stage}.log",
     params:
         **step("lineage.name_types"),
-
-
-use rule lineage_step as placement with:
-    input:
-        names="results/{dataset}/stage{stage}/type_names.tsv",
-        evidence="results/{dataset}/stage{stage}/marker_evidence.tsv",
-    output:
-        placement="results/{dataset}/stage{stage}/placement.tsv",
-    log:
-        "results/{dataset}/logs/placement/{stage}.log",
-    params:
-        **step("lineage.placement"),
-
-
-use rule lineage_step as differential_genes with:
-    input:
-        expression="results/{dataset}/stage{stage}/expression.h5ad",
-        cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
-    output:
-        tests="results/{dataset}/tables/differential_genes_stage{stage}.tsv",
-    log:
-        "results/{dataset}/logs/differential_genes/{stage}.log",
-    params:
-        **step("lineage.differential_genes"),
 
 
 use rule lineage_step as gene_classes with:

@@ -12,16 +12,3 @@ use rule lineage_step as contact_graph with:
         "results/{dataset}/logs/contact_graph.log",
     params:
         **step("lineage.contact_graph", "contact_share", "symmetric", "copies"),
-
-
-use rule lineage_step as stage_geometry with:
-    input:
-        relations="results/{dataset}/tables/geometry.tsv",
-        positions="results/{dataset}/tables/positions.tsv",
-    output:
-        relations="results/{dataset}/stage{stage}/geometry.tsv",
-        positions="results/{dataset}/stage{stage}/positions.tsv",
-    log:
-        "results/{dataset}/logs/stage_geometry/{stage}.log",
-    params:
-        **step("lineage.stage_geometry"),

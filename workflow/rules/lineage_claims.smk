@@ -25,19 +25,6 @@ use rule lineage_step as signal_sizes with:
         **step("lineage.signal_sizes", "held_out.folds", "seed"),
 
 
-use rule lineage_step as held_out_hypotheses with:
-    input:
-        unpack(cell_files),
-        scores="results/{dataset}/tables/hypotheses_stage{stage}.tsv",
-    output:
-        held_out="results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv",
-        estimates="results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv",
-    log:
-        "results/{dataset}/logs/held_out_hypotheses/{stage}.log",
-    params:
-        **step("lineage.held_out_hypotheses", "held_out.folds", "copies", "seed"),
-
-
 use rule lineage_step as held_out_sparse with:
     input:
         unpack(placed_cell_files),
@@ -57,9 +44,7 @@ use rule lineage_step as held_out_sparse with:
         **step(
             "lineage.held_out_sparse",
             "held_out",
-            "sparse.twin_cosine",
-            "sparse.eta",
-            "sparse.largest_model",
+            *CHOICE_KEYS,
             "modes.count",
             "sides",
             "copies",

@@ -5,13 +5,15 @@ wildcard_constraints:
 
 use rule lineage_step as covariance_draws with:
     input:
-        zygotic="results/{dataset}/stage{stage}/{origin}zygotic.npz",
+        unpack(cell_files),
+        expression="results/{dataset}/stage{stage}/{origin}zygotic.npz",
     output:
+        penalties="results/{dataset}/tables/{origin}penalties_stage{stage}.tsv",
         draws="results/{dataset}/stage{stage}/{origin}covariances.npy",
     log:
         "results/{dataset}/logs/covariance_draws/{origin}{stage}.log",
     params:
-        **step("lineage.covariance_draws", "covariances", "seed"),
+        **step("lineage.covariance_draws", "covariances", *PENALTY_KEYS, "copies", "seed"),
 
 
 use rule lineage_step as hypotheses with:
@@ -23,22 +25,12 @@ use rule lineage_step as hypotheses with:
         scores=reported("results/{dataset}/tables/hypotheses_stage{stage}.tsv", "table"),
         covariances="results/{dataset}/tables/covariances_stage{stage}.tsv",
         matrices="results/{dataset}/tables/model_matrices_stage{stage}.tsv",
+        held_out="results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv",
+        estimates="results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/hypotheses/{stage}.log",
     params:
-        **step("lineage.hypotheses", "copies"),
-
-
-use rule lineage_step as penalty_grid with:
-    input:
-        unpack(placed_cell_files),
-        draws="results/{dataset}/stage{stage}/{origin}covariances.npy",
-    output:
-        penalties="results/{dataset}/tables/{origin}penalties_stage{stage}.tsv",
-    log:
-        "results/{dataset}/logs/penalty_grid/{origin}{stage}.log",
-    params:
-        **step("lineage.penalty_grid", "sparse.penalties", "sparse.terms_at_weakest", "copies"),
+        **step("lineage.hypotheses", "held_out.folds", "copies", "seed"),
 
 
 use rule lineage_step as penalised_fits with:
@@ -70,13 +62,7 @@ use rule lineage_step as sparse_model with:
     log:
         "results/{dataset}/logs/sparse_model/{origin}{stage}.log",
     params:
-        **step(
-            "lineage.sparse_model",
-            "sparse.twin_cosine",
-            "sparse.eta",
-            "sparse.largest_model",
-            "copies",
-        ),
+        **step("lineage.sparse_model", *CHOICE_KEYS, "copies"),
 
 
 use rule lineage_step as collective_modes with:

@@ -10,16 +10,4 @@ use rule lineage_step as power with:
     resources:
         **needs(minutes=60),
     params:
-        **step(
-            "lineage.power",
-            "power.datasets",
-            "power.searches",
-            "power.draws",
-            "power.variances",
-            "shuffles",
-            "sparse.penalties",
-            "sparse.terms_at_weakest",
-            "sparse.twin_cosine",
-            "copies",
-            "seed",
-        ),
+        **step("lineage.power", *POWER_KEYS, *PENALTY_KEYS, "sparse.twin_cosine", "copies", "seed"),

@@ -1,20 +1,13 @@
-from dataclasses import asdict
-from pathlib import Path
-
 import numpy as np
 import pytest
-import yaml
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.lineage.types.consensus import Resampling
-from embryome.lineage.types.constrained import Layout
-from embryome.lineage.types.gene_classes import ClassRules
-from embryome.lineage.types.hierarchy import TypingSettings, find_cell_types
+from embryome.lineage.types.constrained import EmbryoPlaces
+from embryome.lineage.types.hierarchy import find_cell_types
 from embryome.lineage.types.split_evidence import chance_of_even_deal, rotate_cells, weigh_split
-from embryome.settings.resolve import with_defaults
-from planted_types import simulate, type_cells
+from planted_types import simulate, type_cells, typing_settings
 
-QUICK = TypingSettings(trials=500, permutations=39, resampling=Resampling(runs=30))
+QUICK = typing_settings(trials=500, permutations=39, resampling={"runs": 30})
 
 
 def planted(sizes, embryos, rng):
@@ -101,7 +94,7 @@ def test_two_clear_states_are_no_types_if_embryos_hold_them_unevenly():
 
 @pytest.mark.parametrize(("embryos", "null"), [(14, "shuffle"), (4, "rotation")])
 def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
-    layout = Layout.of(np.arange(4 * embryos) // 4, places=4, copies=2)
+    layout = EmbryoPlaces.of(np.arange(4 * embryos) // 4, places=4, copies=2)
     passed = 0
     for rng in np.random.default_rng(0).spawn(40):
         values = rng.normal(size=(4 * embryos, 40))
@@ -113,7 +106,7 @@ def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
 
 
 def test_the_chance_of_an_even_deal_equals_a_count_of_shuffles():
-    layout = Layout.of(np.repeat([0, 1, 2, 3], [4, 3, 4, 3]), places=4, copies=2)
+    layout = EmbryoPlaces.of(np.repeat([0, 1, 2, 3], [4, 3, 4, 3]), places=4, copies=2)
     marks = np.random.default_rng(0).permuted(np.tile(np.arange(14) < 7, (40_000, 1)), axis=1)
     taken = np.add.reduceat(marks.astype(int), layout.starts[:-1], axis=1)
     counted = ((taken <= 2) & (layout.sizes - taken <= 2)).all(axis=1).mean()
@@ -121,16 +114,9 @@ def test_the_chance_of_an_even_deal_equals_a_count_of_shuffles():
 
 
 def test_a_rotation_keeps_the_genes_covariance_and_the_centring():
-    rng, layout = np.random.default_rng(0), Layout.of(np.arange(11) // 4, places=4, copies=1)
+    rng, layout = np.random.default_rng(0), EmbryoPlaces.of(np.arange(11) // 4, places=4, copies=1)
     centred = layout.centre(rng.normal(size=(11, 20)))
     rotated = rotate_cells(centred, layout, rng)
     np.testing.assert_allclose(rotated.T @ rotated, centred.T @ centred, atol=1e-9)
     np.testing.assert_allclose(layout.centre(rotated), rotated, atol=1e-9)
     assert np.abs(rotated - centred).mean() > 0.3
-
-
-def test_the_librarys_defaults_are_the_workflows():
-    path = Path(__file__).parents[3] / "workflow/schemas/lineage_types.schema.yaml"
-    defaults = with_defaults({}, yaml.safe_load(path.read_text(encoding="utf-8")), "paper")
-    assert defaults["cell_types"] == asdict(TypingSettings())
-    assert defaults["gene_classes"] == asdict(ClassRules())

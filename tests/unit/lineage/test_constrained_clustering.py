@@ -12,7 +12,7 @@ from embryome.lineage.types.consensus import (
     most_typical,
     shap_importance,
 )
-from embryome.lineage.types.constrained import Layout, cluster
+from embryome.lineage.types.constrained import EmbryoPlaces, cluster
 from embryome.lineage.types.gene_votes import (
     count_votes,
     deal,
@@ -23,7 +23,7 @@ from embryome.lineage.types.gene_votes import (
 
 
 def complete(embryos, places, copies):
-    return Layout.of(np.repeat(np.arange(embryos), places), places=places, copies=copies)
+    return EmbryoPlaces.of(np.repeat(np.arange(embryos), places), places=places, copies=copies)
 
 
 def sum_of_squares(values, labels):
@@ -69,7 +69,7 @@ def test_it_finds_the_best_of_all_splits_despite_embryo_offsets():
 @pytest.mark.parametrize("embryos", [[0, 1, 0], [0, 0, 0]])
 def test_unsorted_or_overfull_embryos_are_refused(embryos):
     with pytest.raises(ValueError, match="sorted by embryo, at most 2"):
-        Layout.of(np.array(embryos), places=2, copies=1)
+        EmbryoPlaces.of(np.array(embryos), places=2, copies=1)
 
 
 def test_a_vote_goes_to_the_leading_gene_of_an_l1_svm():
@@ -87,7 +87,7 @@ def test_a_vote_goes_to_the_leading_gene_of_an_l1_svm():
 
 def test_votes_equal_a_plain_loop_with_incomplete_embryos():
     rng = np.random.default_rng(1)
-    layout = Layout.of(np.repeat([0, 1, 2], [8, 5, 7]), places=8, copies=2)
+    layout = EmbryoPlaces.of(np.repeat([0, 1, 2], [8, 5, 7]), places=8, copies=2)
     centred, dealt, votes = rng.normal(size=(20, 9)), deal(layout, 300, rng), np.zeros(9, int)
     for trial in dealt:
         assert np.bincount(4 * layout.embryos + trial).max() <= 2

@@ -2,15 +2,14 @@ from itertools import combinations
 
 import numpy as np
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
+from embryome.lineage.types.differential import adjusted_p_values, between_type_f
 from embryome.lineage.types.gene_classes import (
     ClassRules,
-    adjusted_p_values,
-    between_type_f,
     classify_genes,
     leading_genes,
 )
+from embryome.settings.defaults import dataset_settings
 
 # p here, least p at any stage, most reads here, most reads at the reference stage
 GENES = np.array(
@@ -30,7 +29,8 @@ def classify(**changes):
     names = ["p_values", "least_p_values", "most_reads", "reference_reads"]
     given = dict(zip(names, GENES.T, strict=True))
     given |= {"f_statistics": np.arange(9.0), "variances": -np.arange(9.0)}
-    return classify_genes(**(given | changes), rules=ClassRules(fallback_genes=3))
+    rules = dataset_settings("lineage", gene_classes={"fallback_genes": 3})["gene_classes"]
+    return classify_genes(**(given | changes), rules=ClassRules(**rules))
 
 
 def members(mask):
@@ -48,7 +48,7 @@ def test_the_tests_equal_a_loop_over_genes_and_pairs():
         for a, b in combinations(groups, 2)
         for g in range(15)
     ]
-    expected = multipletests(raw, method="fdr_bh")[1].reshape(3, 15).min(axis=0)
+    expected = stats.false_discovery_control(raw).reshape(3, 15).min(axis=0)
     np.testing.assert_allclose(adjusted_p_values(expression, labels), expected)
     np.testing.assert_allclose(between_type_f(expression, labels), stats.f_oneway(*groups)[0])
 

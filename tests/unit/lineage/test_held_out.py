@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from embryome.lineage.modes.held_out import CrossValidation, pc_scores
+from embryome.lineage.modes.held_out_sparse import terms_needed
 from embryome.lineage.modes.model_features import contact_features, contact_kinds
 from embryome.lineage.variation.effect_sizes import collective_shares, first_component_share
 from embryome.lineage.variation.jackknife import deal_folds, interval, usable_folds
@@ -15,7 +16,6 @@ from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.residuals import remove_types_and_time
 from embryome.maxent.shuffles import ACROSS, WITHIN
 from embryome.maxent.terms import Term, candidate_terms
-from embryome.steps.lineage.held_out_sparse import terms_needed
 from planted_models import small_layout, staged_embryos
 
 

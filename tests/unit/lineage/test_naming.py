@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embryome.errors import InputError
+from embryome.inputs.name_clues import read_clues
 from embryome.lineage.geometry import geometries
 from embryome.lineage.types.naming import MARGIN, find_gene, marker_levels, place_types
-from embryome.steps.job import Files, Job
-from embryome.steps.lineage import name_types, placement
-from embryome.tables import read_table, write_table
+from embryome.lineage.types.type_names import name_types
+from embryome.lineage.types.typed_cells import TypedCells
+from embryome.tables import read_table
 
 RESOURCES = Path(__file__).parents[3] / "resources"
 
@@ -68,49 +69,46 @@ def test_the_shipped_markers_name_real_blastomeres():
 @pytest.fixture
 def name(tmp_path):
     """Names three types of one cell. A marker settles C1, and nothing tells C2 from C3."""
-    files = {key: tmp_path / key for key in ("expression", "cell_types", "tree", "geometry")}
-    files |= {"markers": tmp_path / "markers.csv"}
-    cells, types = [f"cell{number}" for number in range(6)], ["C1", "C2", "C3"]
-    anndata.AnnData(
-        np.tile(4 * np.eye(3), (2, 1)),
-        obs=pd.DataFrame(index=pd.Index(cells, dtype=object)),
-        var=pd.DataFrame(index=pd.Index(["NA", "001", "SEPT2"], dtype=object)),
-    ).write_h5ad(files["expression"])
-    table = pd.DataFrame({"cell": cells, "cell_type": types * 2, "confidence": 1.0})
-    write_table(table, files["cell_types"])
-    write_table(pd.DataFrame({"node": types, "blastomeres": 1}), files["tree"])
-    files["geometry"].write_text("cell_a\tcell_b\trelation\nA\ta\tcontact\nA\tB\tcontact\n")
-    files["markers"].write_text("stage,gene,blastomere\n6,NA,B\n6,absent,A\n12,001,other\n")
-    outputs = {key: str(tmp_path / f"{key}.tsv") for key in ("names", "evidence", "placement")}
+    types = ["C1", "C2", "C3"]
+    expression = anndata.AnnData(np.tile(4 * np.eye(3), (2, 1)), layers={"error": np.ones((6, 3))})
+    expression.obs_names = [f"cell{number}" for number in range(6)]
+    expression.var_names = ["NA", "001", "SEPT2"]
+    cells = pd.DataFrame({"cell": expression.obs_names, "cell_type": types * 2, "confidence": 1.0})
+    tree = pd.DataFrame({"node": types, "blastomeres": 1})
+    relations = pd.DataFrame({"cell_a": "A", "cell_b": ["a", "B"], "relation": "contact"})
+    markers, own = tmp_path / "markers.csv", tmp_path / "own.tsv"
+    markers.write_text("stage,gene,blastomere\n6,NA,B\n6,absent,A\n12,001,other\n")
 
     def run(type_names=None):
-        inputs = {key: str(path) for key, path in files.items()}
-        if type_names is not None:
-            inputs["type_names"] = str(tmp_path / "own.tsv")
-            Path(inputs["type_names"]).write_text(type_names)
-        name_types.run(Job("", Files(inputs), Files(outputs), {"stage": "6"}))
-        placement.run(Job("", Files(outputs), Files(outputs), {"stage": "6"}))
-        return dict(read_table(Path(outputs["placement"])).to_numpy())
+        own.write_text(type_names or "")
+        clues = read_clues(relations, 6, markers=markers, type_names=own if type_names else None)
+        return name_types(TypedCells.of(expression, cells), tree, clues, stage=6)
 
     return run
 
 
-def test_an_open_placement_stops_with_a_table_that_settles_it_once_filled(name, tmp_path):
-    with pytest.raises(InputError, match="do not settle where C2, C3 lie"):
-        name()
-    draft = read_table(tmp_path / "names.tsv").fillna("")
+def placed(tables):
+    return dict(tables["placement"].to_numpy())
+
+
+def test_an_open_placement_comes_with_a_table_that_settles_it_once_filled(name, caplog):
+    with caplog.at_level("INFO", logger="embryome"):
+        tables = name()
+    assert "2 of 3 blastomeres have no certain type" in caplog.text
+    assert placed(tables) == {"B": "C1", "a": "", "A": ""}
+    draft, evidence = tables["names"], tables["evidence"]
     assert draft.blastomere.tolist() == ["B", "", ""]
     assert draft.candidates.tolist() == ["", "A a", "A a"]
     assert [genes.split()[0] for genes in draft.high_genes] == ["NA", "001", "SEPT2"]
-    evidence = read_table(tmp_path / "evidence.tsv")
     assert set(evidence.note[evidence.gene == "absent"]) == {"not in the data"}
 
     draft.loc[1, "blastomere"] = "a"
-    assert name(draft.to_csv(sep="\t", index=False)) == {"B": "C1", "a": "C2", "A": "C3"}
+    assert placed(name(draft.to_csv(sep="\t", index=False))) == {"B": "C1", "a": "C2", "A": "C3"}
 
 
 def test_the_users_table_overrules_the_markers(name):
-    assert name("stage,cell_type,blastomere\n6,C1,A\n6,C2,B\n") == {"A": "C1", "B": "C2", "a": "C3"}
+    tables = name("stage,cell_type,blastomere\n6,C1,A\n6,C2,B\n")
+    assert placed(tables) == {"A": "C1", "B": "C2", "a": "C3"}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from embryome.errors import InputError
+from embryome.inputs.given_model import read_given_model
 from embryome.lineage.modes.placement import NamedLayout
 from embryome.lineage.modes.power import Truth, p_values, recall
 from embryome.maxent.covariances import between, measure, within
@@ -13,7 +14,6 @@ from embryome.maxent.shuffles import ACROSS
 from embryome.maxent.terms import Term, candidate_terms
 from embryome.simulate.ascidian import INTERACTIONS, PROGRAMME_VARIANCES
 from embryome.simulate.interactions import precision
-from embryome.steps.lineage.given_model import read_given_model
 from planted_models import SHAPES, ascidian_layout, small_layout
 
 NAMED = NamedLayout(ascidian_layout(32, 1), SHAPES[32].blastomeres, [])

@@ -9,6 +9,7 @@ from embryome.maxent.covariances import average, measure
 from embryome.maxent.fit import fit, signed_step
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.ranking import rank, schulze
+from embryome.maxent.search import rank_groups
 from embryome.maxent.selection import explain, grow, penalty_grid, penalty_path, zeroing_penalty
 from embryome.maxent.terms import Term, candidate_terms
 from embryome.maxent.twins import find_twins
@@ -101,7 +102,7 @@ def test_a_pair_of_types_that_was_never_seen_does_not_stop_the_fit():
 
 def test_contacts_between_the_same_two_types_are_twins():
     model, target = noisy_problem(2)
-    terms, twins = candidate_terms(model.layout), find_twins(model, target)
+    terms, twins = candidate_terms(model.layout), find_twins(model, target, cosine=0.99)
     group = twins.groups[terms.index(Term("directed", (0, 1), (0, 1)))]
     expected = {Term("directed", (0, 1), (0, 1)), Term("directed", (1, 2), (1, 0))}
     assert {terms[term] for term in twins.members(group)} == expected
@@ -149,12 +150,7 @@ def test_the_search_ranks_planted_terms_first():
 
     candidates = candidate_terms(layout)
     model, target = Model.with_terms(layout, candidates), average(draws)
-    penalties, twins = (
-        penalty_grid(model, target, count=5, most_terms=20),
-        find_twins(model, target),
-    )
-    paths = [
-        [f.parameters[model.n_within :] for f in penalty_path(model, d, penalties)] for d in draws
-    ]
-    ranks = rank(np.array([twins.totals(np.array(path)) for path in paths])).ranks
+    penalties = penalty_grid(model, target, count=5, most_terms=20)
+    twins = find_twins(model, target, cosine=0.99)
+    ranks = rank_groups(model, draws, penalties, twins).ranks
     assert ranks[twins.groups[[candidates.index(term) for term in terms]]].max() <= 4

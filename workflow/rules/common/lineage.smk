@@ -3,6 +3,10 @@
 LINEAGE_STAGES = launcher_module("lineage/stages.py")
 read_rows = LINEAGE_STAGES["read_rows"]
 PAPER_CLAIMS = "collective_modes_claims.tsv"
+# Rules name only the keys that they use, so that a change to another reruns nothing.
+PENALTY_KEYS = ("sparse.penalties", "sparse.terms_at_weakest")
+CHOICE_KEYS = ("sparse.twin_cosine", "sparse.eta", "sparse.largest_model")
+POWER_KEYS = ("power.datasets", "power.searches", "power.draws", "power.variances", "shuffles")
 
 
 def stages_of(dataset):

@@ -1,5 +1,7 @@
 """The contact graph, from the measured areas between cells."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
@@ -40,3 +42,15 @@ def contact_shares(areas: pd.DataFrame) -> pd.DataFrame:
     shares = rows.groupby(["cell", "neighbour", "side"], as_index=False).share.sum()
     shares[["cell_a", "cell_b"]] = np.sort(shares[["cell", "neighbour"]].to_numpy(object), axis=1)
     return shares.groupby(["cell_a", "cell_b", "side"], as_index=False).share.max()
+
+
+def measured_contacts(areas: pd.DataFrame, *, stage: int, contact_share: float) -> pd.DataFrame:
+    """`contact_shares`, with `is_contact`. Across the sides, only mirror images may touch."""
+    pairs = contact_shares(areas)
+    touches = pairs.share >= contact_share
+    is_oblique = (pairs.side == "opposite") & (pairs.cell_a != pairs.cell_b)
+    if lost := (touches & is_oblique).sum():
+        logging.getLogger(__name__).info(
+            f"Stage {stage}: left out {lost} contacts of unlike cells across the sides."
+        )
+    return pairs.assign(is_contact=touches & ~is_oblique)

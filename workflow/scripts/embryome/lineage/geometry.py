@@ -117,3 +117,8 @@ def whole_embryo(positions: pd.DataFrame, *, copies: int) -> pd.DataFrame:
     distances = np.linalg.norm(centres[:, None] - centres, axis=-1)
     reach = 0.7 * np.where(distances > 0, distances, np.inf).min(axis=1)
     return cells.assign(radius=cells.radius.where(cells.radius > 0, reach))
+
+
+def at_stage(table: pd.DataFrame, stage: int) -> pd.DataFrame:
+    """One stage's rows of the relations or positions. A stage of unknown shape has none."""
+    return table[table.stage.astype(int) == stage].drop(columns="stage")

@@ -21,11 +21,15 @@ def read_rows(path: Path | str) -> Rows:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def why_unplaced(blastomeres: list[str]) -> str:
+    """From the blastomere at each place in each type, which is blank if the place is open."""
+    return NO_CONTACTS if not blastomeres else "" if all(blastomeres) else NOT_PLACED
+
+
 def plan_row(signal: Rows, names: Rows) -> dict[str, str]:
     """What a stage's tests found, and why its cells have no positions, if they have none."""
-    is_placed = all(row["blastomere"] for row in names)
     found = {key: signal[0][key] for key in ("stage", "embryos", "pcs", "signal", "caveat")}
-    return found | {"unplaced": NO_CONTACTS if not names else "" if is_placed else NOT_PLACED}
+    return found | {"unplaced": why_unplaced([row["blastomere"] for row in names])}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,15 @@ from scipy import sparse
 from embryome.arrays import Floats, Ints
 from embryome.maxent.covariances import Cells, average, within
 from embryome.maxent.inverse import invert
-from embryome.maxent.terms import DIRECTED, WITHIN, Layout, Term, adjacency, family_terms
+from embryome.maxent.terms import (
+    DIRECTED,
+    WITHIN,
+    Layout,
+    Term,
+    adjacency,
+    candidate_terms,
+    family_terms,
+)
 
 # A within-cell variance is raised to this share of the mean one before it is inverted.
 LEAST_VARIANCE = 1e-4
@@ -110,6 +118,10 @@ class Model:
             for term in family_terms(WITHIN, layout.n_pcs, (cell_type,))
         ]
         return cls(layout, design_matrix(layout, [*own, *terms]))
+
+    @classmethod
+    def with_candidates(cls, layout: Layout) -> Self:
+        return cls.with_terms(layout, candidate_terms(layout))
 
     def tied(self, ties: sparse.csr_array) -> Self:
         """The model whose each interaction is a row of `ties`: a weighted sum of this one's."""

@@ -41,7 +41,7 @@ def term_effects(model: Model, target: Floats) -> Floats:
     return jacobian(model, state, target, model.n_within + np.arange(model.n_terms))
 
 
-def find_twins(model: Model, target: Floats, *, cosine: float = 0.99) -> Twins:
+def find_twins(model: Model, target: Floats, *, cosine: float) -> Twins:
     """Terms are twins if their effects are parallel, or if a chain of such terms links them."""
     effects = term_effects(model, target)
     lengths = np.linalg.norm(effects, axis=1)

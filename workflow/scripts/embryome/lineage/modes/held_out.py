@@ -7,10 +7,13 @@ from typing import Self
 import numpy as np
 
 from embryome.arrays import Bools, Floats
-from embryome.lineage.variation.jackknife import some_cells, some_expression
+from embryome.lineage.variation.jackknife import some_cells, some_expression, usable_folds
 from embryome.maxent.covariances import Cells, between, measure
 from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.residuals import remove_types_and_time
+
+HELD_OUT = ["eta_held_out", "eta_between_held_out"]
+SCORE_COLUMNS = ["model", "terms", "eta", "eta_between", *HELD_OUT, "caveat"]
 
 
 def held_out_eta(measured: Floats, shares: Floats, predicted: Floats) -> float:
@@ -33,8 +36,9 @@ def pc_scores(expression: NoisyCells) -> Floats:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """For each fold: the covariances to fit, and those of the embryos left out."""
+    """For each fold: the cells that stay, their covariances, and those of the rest."""
 
+    folds: Sequence[Bools]
     targets: list[Floats]
     left_out: Floats
     shares: Floats
@@ -49,10 +53,18 @@ class CrossValidation:
         scores, outside = pc_scores(sample), [~kept for kept in folds]
         groups: list[Cells] = [some_cells(sample.cells, chosen) for chosen in outside]
         return cls(
+            folds,
             [measure(pc_scores(part), part.cells) for part in parts],
             np.array([measure(scores[own], g) for own, g in zip(outside, groups, strict=True)]),
             np.array([g.observations / np.maximum(sample.cells.observations, 1) for g in groups]),
         )
+
+    @classmethod
+    def of_stage(cls, expression: NoisyCells, *, stage: int, folds: int, seed: int) -> Self:
+        """Always the same, so that a stage's models are all scored on the same embryos."""
+        rng = np.random.default_rng([seed, stage])
+        kept = usable_folds(expression, remove_types_and_time, folds, rng=rng)
+        return cls.of(expression, kept, rng=rng)
 
     def etas(self, predictions: Sequence[Floats]) -> tuple[float, float]:
         """Over all covariances, and over those between cells, from each fold's prediction."""

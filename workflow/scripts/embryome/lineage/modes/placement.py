@@ -8,6 +8,7 @@ import pandas as pd
 
 from embryome.errors import InputError
 from embryome.lineage.geometry import Geometry
+from embryome.lineage.variation.named_expression import NamedExpression
 from embryome.maxent.covariances import Cells
 from embryome.maxent.terms import Layout
 
@@ -59,3 +60,18 @@ def placed_layout(
                 f"{places}. Check `type_names` and `sides`."
             )
     return NamedLayout(layout, geometry.blastomeres, type_names)
+
+
+def stage_layout(
+    zygotic: NamedExpression,
+    relations: pd.DataFrame | None,
+    placement: pd.DataFrame | None,
+    *,
+    copies: int,
+) -> NamedLayout:
+    """From a stage's contacts and each blastomere's type, or from neither."""
+    sample = zygotic.expression.cells, zygotic.type_names, len(zygotic.expression.components)
+    if relations is None or placement is None:
+        return unplaced_layout(*sample)
+    types = dict(zip(placement.blastomere, placement.cell_type, strict=True))
+    return placed_layout(*sample, Geometry.from_table(relations, sides=copies), types)

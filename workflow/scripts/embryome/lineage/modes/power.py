@@ -4,12 +4,13 @@ The embryos are simulated in the PCs, with their types known and with no staging
 the best that a number of embryos can do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.maxent.covariances import Cells, average, measure
@@ -19,11 +20,12 @@ from embryome.maxent.residuals import Removal, subtract_means
 from embryome.maxent.search import rank_groups
 from embryome.maxent.selection import penalty_grid
 from embryome.maxent.shuffles import calibrated_tests, shuffle_tests
-from embryome.maxent.terms import candidate_terms
 from embryome.maxent.twins import find_twins
+from embryome.streams import stream
 
 # A term is recalled if it ranks within this many times the number of true terms.
 LENIENCE = 2
+SEARCH_KEYS = ("penalties", "terms_at_weakest", "twin_cosine")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Truth:
     parameters: Floats
     members: Sequence[Ints]  # the candidate terms behind each interaction
     missing: float = 0.0  # the chance that a cell is lost
+    source: str = "given"  # or fitted
+    caveat: str = ""
 
     @cached_property
     def root(self) -> Floats:
@@ -83,9 +87,51 @@ def recall(
     resamples = (resample_embryos(cells, rng) for _ in range(draws))
     drawn = np.array([measure(subtract_means(scores[r], c.types), c) for r, c in resamples])
     layout, target = truth.model.layout, average(drawn)
-    model = Model.with_terms(layout, candidate_terms(layout))
+    model = Model.with_candidates(layout)
     grid = penalty_grid(model, target, count=penalties, most_terms=terms_at_weakest)
     twins = find_twins(model, target, cosine=twin_cosine)
     top = rank_groups(model, drawn, grid, twins).order[: LENIENCE * len(truth.members)]
     found = [np.isin(twins.groups[members], top).any() for members in truth.members]
     return float(np.mean(found))
+
+
+def power_tables(
+    truth: Truth,
+    cells: Cells,
+    *,
+    stage: int,
+    embryos: int,
+    power: Mapping[str, Any],
+    shuffles: Mapping[str, Any],
+    sparse: Mapping[str, Any],
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    """How often the `tests` reject, and the searches' `recalls`, in datasets of so many embryos.
+
+    They lose cells as often as the stage's own embryos, which `cells` describes.
+    """
+    kept = len(cells.types) / cells.n_embryos / truth.model.layout.sizes.sum()
+    truth = replace(truth, missing=1 - kept)
+    testing, searching = stream(seed, "lineage.power", stage=stage, embryos=embryos).spawn(2)
+    search = {key: sparse[key] for key in SEARCH_KEYS} | {"draws": power["draws"]}
+    sizes = {"shuffles": shuffles["count"], "replicates": shuffles["replicates"]}
+    rows, recalls = [], []
+    for name, model in {"model": truth, "no interactions": truth.without_interactions()}.items():
+        for rng in testing.spawn(power["datasets"]):
+            tests = p_values(*model.sample(embryos, rng), **sizes, rng=rng)
+            rows += [(name, *test, p <= shuffles["alpha"]) for test, p in tests.items()]
+        for rng in searching.spawn(power["searches"] if truth.members else 0):
+            recalls.append((name, recall(model, embryos, **search, rng=rng)))
+    keys = ["truth", "reference", "test"]
+    outcomes = pd.DataFrame(rows, columns=[*keys, "rejects"]).groupby(keys, as_index=False).rejects
+    rejections = outcomes.agg(rejected="sum", datasets="size")
+    return {
+        "tests": rejections.assign(
+            embryos=embryos,
+            alpha=shuffles["alpha"],
+            source=truth.source,
+            terms=len(truth.members),
+            caveat=truth.caveat,
+        ),
+        "recalls": pd.DataFrame(recalls, columns=["truth", "recall"]).assign(embryos=embryos),
+    }

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.types.constrained import Clusterings, Layout, cluster
+from embryome.lineage.types.constrained import Clusterings, EmbryoPlaces, cluster
 
 AMBIGUOUS = (0.1, 0.9)
 FAR_CLEARER = 0.5
@@ -15,11 +15,11 @@ FAR_CLEARER = 0.5
 
 @dataclass(frozen=True)
 class Resampling:
-    runs: int = 200
-    share: float = 0.9
-    most_clusters: int = 4
-    label_runs: int = 20
-    label_noise: float = 0.25
+    runs: int
+    share: float
+    most_clusters: int
+    label_runs: int
+    label_noise: float
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,12 @@ def shap_importance(values: Floats, labels: Ints) -> Floats:
 
 
 def find_consensus(
-    mean: Floats, error: Floats, layout: Layout, *, settings: Resampling, rng: np.random.Generator
+    mean: Floats,
+    error: Floats,
+    layout: EmbryoPlaces,
+    *,
+    settings: Resampling,
+    rng: np.random.Generator,
 ) -> Consensus:
     """Clusters a posterior of cells x genes, whose last genes are the first to be dropped."""
     n_cells, most = len(mean), min(settings.most_clusters, layout.blastomeres)

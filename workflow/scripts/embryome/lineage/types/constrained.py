@@ -15,7 +15,7 @@ compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @dataclass(frozen=True)
-class Layout:
+class EmbryoPlaces:
     """Cells that are sorted by embryo, and the room that an embryo has for them."""
 
     starts: Ints  # where each embryo's cells begin, and where the last one's end
@@ -223,7 +223,7 @@ class Clusterings:
 
 def cluster(
     values: Floats,
-    layout: Layout,
+    layout: EmbryoPlaces,
     *,
     most: int,
     rng: np.random.Generator,

@@ -1,23 +1,31 @@
 """Differentially expressed, zygotic and maternal genes."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from typing import Any
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from anndata import AnnData
 
 from embryome.arrays import Bools, Floats, Ints
+from embryome.lineage.stage_counts import stage_counts
+from embryome.lineage.types.differential import type_means
+from embryome.lineage.types.typed_cells import TypedCells
 
 FEWEST_GENES = 3  # fewer cannot support a PCA
+CLASSES = ("differential", "zygotic", "maternal", "analysed")
+HEAT_MAP_GENES = 40
 
 
 @dataclass(frozen=True)
 class ClassRules:
-    p_value: float = 0.01
-    silent_reads: int = 10
-    zygotic_reads: int = 100
-    maternal_reads: int = 500
-    fallback_genes: int = 50
+    p_value: float
+    silent_reads: int
+    zygotic_reads: int
+    maternal_reads: int
+    fallback_genes: int
 
 
 @dataclass(frozen=True)
@@ -28,37 +36,6 @@ class GeneClasses:
     analysed: Bools
     basis: str  # what the analysed genes are
     exploratory: bool
-
-
-def type_means(expression: Floats, labels: Ints) -> Floats:
-    """Types x genes."""
-    return np.array([expression[labels == label].mean(axis=0) for label in np.unique(labels)])
-
-
-def within_type_variance(expression: Floats, labels: Ints) -> Floats:
-    means = type_means(expression, labels)
-    return np.square(expression - means[labels]).sum(axis=0) / max(len(labels) - len(means), 1)
-
-
-def between_type_f(expression: Floats, labels: Ints) -> Floats:
-    """The F of a one-way analysis of variance, or 0 if there is one type."""
-    means = type_means(expression, labels)
-    between = np.bincount(labels) @ np.square(means - expression.mean(axis=0))
-    within = np.maximum(within_type_variance(expression, labels), 1e-12)
-    return between / (len(means) - 1) / within if len(means) > 1 else np.zeros(len(within))
-
-
-def adjusted_p_values(expression: Floats, labels: Ints) -> Floats:
-    """Each gene's least Wilcoxon p over pairs of types, by Benjamini-Hochberg over all tests."""
-    groups = [expression[labels == label] for label in np.unique(labels)]
-    if len(groups) < 2:
-        return np.ones(expression.shape[1])
-    tests = [
-        stats.mannwhitneyu(*pair, method="asymptotic", use_continuity=False)
-        for pair in combinations(groups, 2)
-    ]
-    p_values = np.nan_to_num([test.pvalue for test in tests], nan=1)
-    return stats.false_discovery_control(p_values.ravel()).reshape(p_values.shape).min(axis=0)
 
 
 def classify_genes(
@@ -104,3 +81,63 @@ def leading_genes(means: Floats, f_statistics: Floats, eligible: Bools, *, count
     turns = np.cumsum(peaks[:, None] == np.arange(len(means)), axis=0)[np.arange(len(genes)), peaks]
     chosen = np.sort(np.argsort(turns, kind="stable")[:count])
     return genes[chosen[np.argsort(peaks[chosen], kind="stable")]]
+
+
+def heat_map(typed: TypedCells, genes: Ints) -> pd.DataFrame:
+    order = np.lexsort([pd.factorize(typed.cells.embryo)[0], typed.labels])
+    cells = typed.cells.iloc[np.tile(order, len(genes))][["cell", "embryo", "cell_type"]]
+    values = typed.expression[np.ix_(order, genes)]
+    return cells.assign(
+        gene=np.repeat(typed.genes.index[genes], len(order)),
+        centred_expression=(values - values.mean(axis=0)).T.ravel(),
+    )
+
+
+def highest_counts(counts: AnnData, stage: int, genes: pd.Index) -> Floats | None:
+    if not (counts.obs["stage"] == stage).any():
+        return None
+    return stage_counts(counts, stage).X.max(axis=0)[counts.var_names.get_indexer(genes)]
+
+
+def class_tables(
+    typed: TypedCells,
+    tests: pd.DataFrame,
+    counts: AnnData,
+    *,
+    stage: int,
+    gene_classes: Mapping[str, Any],
+    reference_stage: int,
+) -> dict[str, pd.DataFrame]:
+    """Each gene's `classes`, their `summary`, and a `heat_map` of the types' leading genes.
+
+    `tests` are those of `differential_genes`, and they and the `counts` are of every stage.
+    """
+    genes = typed.genes.index
+    here = tests[tests.stage.astype(int) == stage].set_index("gene").loc[genes]
+    classes = classify_genes(
+        p_values=here.adjusted_p.to_numpy(),
+        f_statistics=here.f.to_numpy(),
+        variances=typed.expression.var(axis=0),
+        most_reads=typed.genes["most_reads"].to_numpy(),
+        reference_reads=highest_counts(counts, reference_stage, genes),
+        least_p_values=tests.groupby("gene").adjusted_p.min()[genes].to_numpy(),
+        rules=ClassRules(**gene_classes),
+    )
+    columns = {name: getattr(classes, name) for name in CLASSES}
+    table = pd.DataFrame({"gene": genes, **columns, "exploratory": classes.exploratory})
+    summary = {"stage": stage, "genes": len(genes), **table[list(CLASSES)].sum()}
+    summary |= {"basis": classes.basis, "exploratory": classes.exploratory}
+
+    eligible = classes.differential if classes.differential.any() else classes.analysed
+    means = type_means(typed.expression, typed.labels)
+    shown = leading_genes(means, here.f.to_numpy(), eligible, count=HEAT_MAP_GENES)
+    if classes.exploratory:
+        logging.getLogger(__name__).info(
+            f"Stage {stage}: too few genes meet the paper's rules, so the results are "
+            f"exploratory. They use the {classes.analysed.sum()} {classes.basis}."
+        )
+    return {
+        "classes": table,
+        "summary": pd.DataFrame([summary]),
+        "heat_map": heat_map(typed, shown),
+    }

@@ -3,14 +3,14 @@
 import numpy as np
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.types.constrained import Layout
+from embryome.lineage.types.constrained import EmbryoPlaces
 
 SUMS_PER_BATCH = 1024  # trial clusters held at once, so that they stay in the processor's cache
 GENES_PER_LEVEL = 300
 LEAST_NOISE = 0.25  # in log expression: smaller differences are never blown up
 
 
-def noise_scale(mean: Floats, error: Floats, layout: Layout) -> Floats:
+def noise_scale(mean: Floats, error: Floats, layout: EmbryoPlaces) -> Floats:
     """For each gene, the spread within embryos that is typical of genes at its level.
 
     Amplified libraries scatter weak genes far more than counting noise would. In raw units those
@@ -29,7 +29,7 @@ def most_variable(centred: Floats, count: int) -> Ints:
     return np.argsort(-np.square(centred).sum(axis=0), kind="stable")[:count]
 
 
-def deal(layout: Layout, trials: int, rng: np.random.Generator) -> Ints:
+def deal(layout: EmbryoPlaces, trials: int, rng: np.random.Generator) -> Ints:
     """Trials x cells: a random cluster for each cell, with room for one blastomere an embryo."""
     places = np.arange(layout.places) // layout.copies
     dealt = rng.permuted(
@@ -57,7 +57,7 @@ def count_votes(centred: Floats, dealt: Ints, clusters: int) -> Ints:
 
 
 def elect_genes(
-    centred: Floats, layout: Layout, *, trials: int, count: int, rng: np.random.Generator
+    centred: Floats, layout: EmbryoPlaces, *, trials: int, count: int, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
     """The genes with the most votes, best first, and their shares of all votes."""
     votes = count_votes(centred, deal(layout, trials, rng), layout.blastomeres)

@@ -1,15 +1,16 @@
 """Cell types by hierarchical clustering under the constraints of an invariant lineage."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from embryome.arrays import Floats, Ints
 from embryome.lineage.types.consensus import Resampling, find_consensus, shap_importance
-from embryome.lineage.types.constrained import Layout
+from embryome.lineage.types.constrained import EmbryoPlaces
 from embryome.lineage.types.gene_votes import elect_genes, most_variable, noise_scale
-from embryome.lineage.types.split_evidence import Evidence, weigh_split
+from embryome.lineage.types.split_evidence import SplitTest, weigh_split
 
 # Above this, a split lies within the error bars. Genes with a read or none can pass the test so.
 MOST_PAC = 0.5
@@ -17,16 +18,21 @@ MOST_PAC = 0.5
 
 @dataclass(frozen=True)
 class TypingSettings:
-    trials: int = 4000
-    genes: int = 5
-    candidates: int = 300
-    level: float = 0.05
-    permutations: int = 999
-    resampling: Resampling = field(default_factory=Resampling)
+    trials: int
+    genes: int
+    candidates: int
+    level: float
+    permutations: int
+    resampling: Resampling
+
+    @classmethod
+    def of(cls, section: Mapping[str, Any]) -> Self:
+        """From the config's `cell_types`."""
+        return cls(**{**section, "resampling": Resampling(**section["resampling"])})
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitGenes:
     """The elected genes, the most important first. A dropped gene has no importance."""
 
     genes: Ints
@@ -42,8 +48,8 @@ class Node:
     cells: Ints
     blastomeres: int
     confidence: Floats  # for each cell, that every split above placed it rightly
-    evidence: Evidence | None = None  # None where there was nothing to test
-    split: Split | None = None
+    evidence: SplitTest | None = None  # None where there was nothing to test
+    split: SplitGenes | None = None
     children: tuple["Node", ...] = ()
 
     def walk(self) -> Iterator["Node"]:
@@ -85,7 +91,7 @@ def find_cell_types(
         leaf = Node(cells, room // copies, confidence)
         if leaf.blastomeres < 2 or mean.shape[1] == 0:
             return leaf
-        layout = Layout.of(embryos[cells], places=room, copies=copies)
+        layout = EmbryoPlaces.of(embryos[cells], places=room, copies=copies)
         if (layout.sizes > 1).sum() < 2:
             return leaf
         scale = noise_scale(mean[cells], error[cells], layout)
@@ -116,7 +122,7 @@ def find_cell_types(
         importance = np.full(len(genes), np.nan)
         importance[found.genes] = shap_importance(values[:, found.genes], found.labels)
         order = np.argsort(-importance, kind="stable")
-        split = Split(genes[order], votes[order], importance[order], found.pac)
+        split = SplitGenes(genes[order], votes[order], importance[order], found.pac)
 
         members = [found.labels == label for label in range(len(found.rooms))]
         levels = [-values[member, order[0]].sum() / max(member.sum(), 1) for member in members]

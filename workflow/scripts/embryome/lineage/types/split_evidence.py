@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.types.constrained import Layout, cluster
+from embryome.lineage.types.constrained import EmbryoPlaces, cluster
 from embryome.lineage.types.gene_votes import elect_genes
 
 VOTES_PER_DATA_SET = 1000
@@ -27,7 +27,7 @@ HOPELESS = 10  # it fails once this many nulls have matched it, at CLEAR_RUN tim
 
 
 @dataclass(frozen=True)
-class Evidence:
+class SplitTest:
     p_value: float
     level: float
     null: str  # shuffle or rotation
@@ -39,7 +39,7 @@ class Evidence:
         return self.p_value <= self.level
 
 
-def held_out_fit(centred: Floats, layout: Layout, halves: Ints, *, genes: int) -> float:
+def held_out_fit(centred: Floats, layout: EmbryoPlaces, halves: Ints, *, genes: int) -> float:
     """How well one gap between the halves fits each embryo, along genes chosen in the others.
 
     Embryos add on a log scale, so that one failed library cannot hide the rest.
@@ -67,7 +67,7 @@ def held_out_fit(centred: Floats, layout: Layout, halves: Ints, *, genes: int) -
 
 
 def best_split(
-    centred: Floats, layout: Layout, *, genes: int, rng: np.random.Generator
+    centred: Floats, layout: EmbryoPlaces, *, genes: int, rng: np.random.Generator
 ) -> tuple[float, Ints]:
     """The statistic: the best fit among splits in two by each elected gene, and by all of them."""
     trials = math.ceil(VOTES_PER_DATA_SET / (layout.blastomeres - 1))
@@ -80,7 +80,7 @@ def best_split(
     return max(fits), splits[int(np.argmax(fits))]
 
 
-def chance_of_even_deal(layout: Layout) -> float:
+def chance_of_even_deal(layout: EmbryoPlaces) -> float:
     """How often a shuffle leaves one blastomere's cells spread as evenly as a true type's.
 
     No shuffle test can give that type a p much below this.
@@ -103,7 +103,7 @@ def chance_of_even_deal(layout: Layout) -> float:
     return float(even[marked] / np.exp(log_weight(n_cells, marked)))
 
 
-def without_embryo_effects(values: Floats, layout: Layout) -> Floats:
+def without_embryo_effects(values: Floats, layout: EmbryoPlaces) -> Floats:
     """Removes only as much of each embryo's mean as exceeds chance.
 
     Removing all of it would blur a gene that is simply on or off, so that the real cells looked
@@ -116,7 +116,7 @@ def without_embryo_effects(values: Floats, layout: Layout) -> Floats:
     return centred + offsets * np.minimum(within / np.maximum(between, 1e-12), 1)
 
 
-def rotate_cells(centred: Floats, layout: Layout, rng: np.random.Generator) -> Floats:
+def rotate_cells(centred: Floats, layout: EmbryoPlaces, rng: np.random.Generator) -> Floats:
     """Random blends of the cells, with exactly their gene-gene covariance (Langsrud 2005)."""
     freedom = len(centred) - len(layout.sizes)
 
@@ -129,13 +129,13 @@ def rotate_cells(centred: Floats, layout: Layout, rng: np.random.Generator) -> F
 
 def weigh_split(
     values: Floats,
-    layout: Layout,
+    layout: EmbryoPlaces,
     *,
     genes: int,
     level: float,
     permutations: int,
     rng: np.random.Generator,
-) -> Evidence:
+) -> SplitTest:
     """Tests cells x genes against one type.
 
     The null shuffles the embryo labels. With few embryos or few cells, too many shuffles come out
@@ -161,4 +161,4 @@ def weigh_split(
         if as_good >= max(HOPELESS, CLEAR_RUN * level * draws):
             break
     null_name = "shuffle" if can_shuffle else "rotation"
-    return Evidence((as_good + 1) / (draws + 1), level, null_name, draws, halves)
+    return SplitTest((as_good + 1) / (draws + 1), level, null_name, draws, halves)

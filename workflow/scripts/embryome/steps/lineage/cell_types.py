@@ -1,120 +1,16 @@
-"""Finds one stage's cell types, and tabulates the tree that led to them."""
+"""Finds one stage's cell types, and the genes that differ between them."""
 
-from itertools import combinations
-from typing import Any
+from anndata import read_h5ad
 
-import anndata
-import numpy as np
-import pandas as pd
-
-from embryome.arrays import Floats, Ints
-from embryome.errors import InputError
-from embryome.lineage.types.consensus import Resampling
-from embryome.lineage.types.hierarchy import Node, TypingSettings, find_cell_types
+from embryome.lineage.types.differential import differential_genes
+from embryome.lineage.types.tree import type_cells
+from embryome.lineage.types.typed_cells import TypedCells
 from embryome.steps.job import Job
-from embryome.tables import write_table
-
-TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome"]
-TEST_COLUMNS = ["p_value", "level", "null", "draws", "pac"]
-GENE_COLUMNS = ["node", "gene", "votes", "importance"]
-SCATTER_COLUMNS = ["node", "cell", "child", "gene", "expression", "error"]
-
-
-def node_names(root: Node) -> dict[int, str]:
-    """By `id`: the types are C1, C2, ... and the splits N1, N2, ..."""
-    splits = [node for node in root.walk() if node.children]
-    return {
-        id(node): f"{letter}{number}"
-        for letter, nodes in (("N", splits), ("C", root.types))
-        for number, node in enumerate(nodes, start=1)
-    }
-
-
-def outcome(node: Node) -> str:
-    if node.children:
-        return "split"
-    if node.evidence:
-        is_noise = node.evidence.is_significant
-        return "split within the error bars" if is_noise else "no evidence of a split"
-    return "one blastomere" if node.blastomeres == 1 else "too few embryos to test"
-
-
-def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
-    parents = {id(child): names[id(node)] for node in root.walk() for child in node.children}
-    rows = []
-    for node in root.walk():
-        name, test = names[id(node)], node.evidence
-        row: list[Any] = [name, parents.get(id(node)), None if node.children else name]
-        row += [node.blastomeres, len(node.cells), outcome(node)]
-        row += [test.p_value, test.level, test.null, test.draws] if test else [None] * 4
-        rows.append([*row, node.split.pac if node.split else None])
-    return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
-
-
-def plotted_genes(node: Node, genes: Ints, mean: Floats) -> Ints:
-    """The leading gene, and the one that with it best parts the two closest children."""
-    centres = np.array([mean[np.ix_(child.cells, genes)].mean(axis=0) for child in node.children])
-    gaps = np.array([np.square(first - second) for first, second in combinations(centres, 2)])
-    partners = np.argsort(-(gaps[:, :1] + gaps[:, 1:]).min(axis=0), kind="stable")
-    return genes[[0, *(1 + partners[:1])]]
-
-
-def split_tables(
-    root: Node, names: dict[int, str], data: anndata.AnnData
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each split's elected genes, and every cell's posterior for two of them."""
-    genes, points = [], []
-    mean, error = data.X, data.layers["error"]
-    for node in root.walk():
-        if (split := node.split) is None:
-            continue
-        name = names[id(node)]
-        elected = zip(data.var_names[split.genes], split.votes, split.importance, strict=True)
-        genes += [(name, *gene) for gene in elected]
-        points += [
-            (name, data.obs_names[c], names[id(child)], data.var_names[g], mean[c, g], error[c, g])
-            for g in plotted_genes(node, split.genes, mean)
-            for child in node.children
-            for c in np.sort(child.cells)
-        ]
-    return pd.DataFrame(genes, columns=GENE_COLUMNS), pd.DataFrame(points, columns=SCATTER_COLUMNS)
-
-
-def find_types(job: Job, data: anndata.AnnData, rng: np.random.Generator) -> Node:
-    stage, copies = int(job.wildcards["stage"]), job.settings["copies"]
-    places = stage * job.settings["sides"] // 2
-    if places % copies:
-        raise InputError(f"stage {stage} is odd, so it cannot be mirrored. Set `symmetric: false`.")
-    settings = dict(job.settings["cell_types"])
-    resampling = Resampling(**settings.pop("resampling"))
-    return find_cell_types(
-        data.X,
-        data.layers["error"],
-        pd.factorize(data.obs["embryo"].to_numpy(str))[0],
-        places=places,
-        copies=copies,
-        settings=TypingSettings(**settings, resampling=resampling),
-        rng=rng,
-    )
+from embryome.store.stage_tables import write_named
 
 
 def run(job: Job) -> None:
-    data = anndata.read_h5ad(job.input["expression"])
-    data = data[:, data.var["in_every_embryo"].to_numpy()].copy()
-    embryos = data.obs["embryo"].to_numpy(str)
-    stage, root = job.wildcards["stage"], find_types(job, data, job.rng())
-
-    names, confidence = node_names(root), np.empty(len(embryos))
-    for leaf in root.types:
-        confidence[leaf.cells] = leaf.confidence
-    cell_types = np.array([names[id(leaf)] for leaf in root.types])[root.labels]
-    cells = {"cell": data.obs_names, "embryo": embryos, "cell_type": cell_types}
-    write_table(pd.DataFrame(cells | {"confidence": confidence}), job.output["cell_types"])
-    tree = tree_table(root, names)
-    tree.insert(0, "stage", stage)
-    write_table(tree, job.output["tree"])
-    genes, points = split_tables(root, names, data)
-    write_table(genes, job.output["genes"])
-    write_table(points, job.output["points"])
-    found = f"{len(root.types)} cell types" if root.children else f"one cell type ({outcome(root)})"
-    job.tell(f"Stage {stage}: {found} in {len(embryos)} cells of {len(set(embryos))} embryos.")
+    expression, stage = read_h5ad(job.input["expression"]), int(job.wildcards["stage"])
+    tables = type_cells(expression, stage=stage, **job.settings)
+    tests = differential_genes(TypedCells.of(expression, tables["cell_types"]), stage=stage)
+    write_named(tables | {"tests": tests}, job.output)

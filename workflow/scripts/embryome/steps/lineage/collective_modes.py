@@ -1,87 +1,22 @@
 """Describes the sparse model: its graph, and its leading modes in cells, genes and body axes."""
 
-import numpy as np
-import pandas as pd
-
-from embryome.arrays import Floats
-from embryome.lineage.modes.placement import NamedLayout
-from embryome.maxent.modes import Modes, collective_modes, feature_loadings, profile_overlap
-from embryome.maxent.terms import adjacency, candidate_terms
+from embryome.lineage.modes.mode_tables import describe_modes
 from embryome.steps.job import Job
-from embryome.steps.lineage.model_file import SparseModel, read_model
-from embryome.steps.lineage.variation_files import (
-    read_caveat,
-    read_expression,
-    read_layout,
-    write_tables,
-)
+from embryome.store.sparse_model import read_model
+from embryome.store.stage_tables import read_caveat, write_named
+from embryome.store.variation import read_expression, read_layout
 from embryome.tables import read_table
-
-AXES = {"left-right": "x", "animal-vegetal": "z", "anterior-posterior": "y"}
-
-
-def edge_table(fitted: SparseModel, named: NamedLayout) -> pd.DataFrame:
-    """The pairs of cells that each term joins. A pair is `certain` unless the term has twins."""
-    terms, cells = candidate_terms(named.layout), named.whole_embryo()
-    ends, rows = cells[["blastomere", "side"]].to_numpy(), []
-    for rank, members in enumerate(fitted.members, 1):
-        places = dict.fromkeys((terms[term].family, terms[term].cells) for term in members)
-        for family, own in places:
-            joined = adjacency(named.layout, family, own)
-            whole = joined[0] if len(joined) == 1 else np.block([[*joined], [*joined[::-1]]])
-            for a, b in np.argwhere(np.triu(whole + whole.T)):
-                rows.append((rank, family, *ends[a], *ends[b], len(places) == 1))
-    columns = ["rank", "family", "cell_a", "side_a", "cell_b", "side_b", "certain"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def share_table(modes: Modes, model: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "model": model,
-            "mode": np.arange(1, len(modes.variances) + 1),
-            "variance": modes.variances,
-            "share": modes.shares,
-            "sides_opposed": modes.opposed,
-            "tied": modes.tied,
-        }
-    )
-
-
-def profiles(cells: pd.DataFrame, positions: pd.DataFrame, *, sides: int) -> dict[str, Floats]:
-    """What a mode is compared with: all cells alike, and a gradient along each known axis."""
-    known: dict[str, Floats] = {"uniform": np.ones(len(cells))}
-    if len(positions):
-        placed = cells.merge(positions, on=["blastomere", "side"], how="left")
-        for axis, column in AXES.items():
-            along = placed[column].to_numpy(float)
-            if np.ptp(along) > 0 and (sides == 2 or column != "x"):
-                known[axis] = along - along.mean()
-    return known
 
 
 def run(job: Job) -> None:
-    named, zygotic = read_layout(job), read_expression(job.input["zygotic"])
-    fitted, cells = read_model(job.input["model"], named.layout), named.whole_embryo()
-    modes = collective_modes(fitted.model, fitted.parameters)
-    shares = [
-        share_table(modes, "sparse"),
-        share_table(collective_modes(fitted.model, fitted.independent), "no interactions"),
-    ]
-    axes = profiles(cells, read_table(job.input["positions"]), sides=job.settings["sides"])
-
-    patterns, genes, overlaps = [], [], []
-    for mode, pattern in enumerate(modes.patterns[: job.settings["modes"]["count"]], 1):
-        patterns += [cells.assign(mode=mode, pc=pc, value=x) for pc, x in enumerate(pattern.T, 1)]
-        share, loading = feature_loadings(pattern, zygotic.expression.components)
-        table = {"mode": mode, "gene": zygotic.genes, "share": share, "loading": loading}
-        genes.append(pd.DataFrame(table).sort_values("share", ascending=False, kind="stable"))
-        overlaps += [(mode, axis, profile_overlap(pattern, along)) for axis, along in axes.items()]
-    write_tables(
-        job,
-        edges=edge_table(fitted, named),
-        shares=pd.concat(shares).assign(caveat=read_caveat(job)),
-        patterns=pd.concat(patterns),
-        genes=pd.concat(genes),
-        overlaps=pd.DataFrame(overlaps, columns=["mode", "axis", "overlap"]),
+    named = read_layout(job.input, copies=job.settings["copies"])
+    tables = describe_modes(
+        read_model(job.input["model"], named.layout),
+        named,
+        read_expression(job.input["zygotic"]),
+        read_table(job.input["positions"]),
+        count=job.settings["modes"]["count"],
+        sides=job.settings["sides"],
+        caveat=read_caveat(job.input["signal"]),
     )
+    write_named(tables, job.output, stage=int(job.wildcards["stage"]))

@@ -1,19 +1,23 @@
-"""Draws the type-level covariances that the data and its error bars allow."""
+"""Draws the covariances that the data allows, and chooses the sparse search's penalties."""
 
 import numpy as np
+import pandas as pd
 
-from embryome.errors import InputError
-from embryome.maxent.resampling import covariance_draw
+from embryome.arrays import Floats
+from embryome.lineage.modes.draws import covariance_draws, search_penalties
 from embryome.steps.job import Job
-from embryome.steps.lineage.variation_files import read_expression
+from embryome.store.stage_tables import write_named
+from embryome.store.variation import read_expression, read_layout
 
 
 def run(job: Job) -> None:
-    expression = read_expression(job.input["zygotic"]).expression
-    if not len(expression.components):
-        stage = job.wildcards["stage"]
-        raise InputError(
-            f"stage {stage} has no variation to model: tables/components_stage{stage}.tsv says why."
-        )
-    streams = job.rng().spawn(job.settings["covariances"]["draws"])
-    np.save(job.output["draws"], [covariance_draw(expression, rng=rng) for rng in streams])
+    stage, origin = int(job.wildcards["stage"]), job.wildcards["origin"]
+    count, seed = job.settings["covariances"]["draws"], job.settings["seed"]
+    expression = read_expression(job.input["expression"]).expression
+    draws = covariance_draws(expression, stage=stage, draws=count, seed=seed, origin=origin)
+    np.save(job.output["draws"], draws)
+    penalties: Floats = np.empty(0)
+    if job.input.get("placement"):  # only cells with positions get a sparse search
+        layout = read_layout(job.input, copies=job.settings["copies"]).layout
+        penalties = search_penalties(layout, draws, sparse=job.settings["sparse"])
+    write_named({"penalties": pd.DataFrame({"penalty": penalties})}, job.output, stage=stage)

@@ -2,26 +2,17 @@
 
 import numpy as np
 
-from embryome.maxent.covariances import average
 from embryome.maxent.model import Model
-from embryome.maxent.selection import penalty_path
-from embryome.maxent.terms import candidate_terms
+from embryome.maxent.search import penalised_fits
 from embryome.steps.job import Job
-from embryome.steps.lineage.variation_files import read_layout
+from embryome.store.penalised_fits import write_fits
+from embryome.store.variation import read_layout
 from embryome.tables import read_table
 
 
 def run(job: Job) -> None:
-    layout, size = read_layout(job).layout, job.settings["sparse"]["draws_per_batch"]
-    model = Model.with_terms(layout, candidate_terms(layout))
-    penalties = read_table(job.input["penalties"]).penalty.to_numpy()
-    first = size * int(job.wildcards["batch"])
-    draws = np.load(job.input["draws"])
-    # A type that a bootstrap happened to miss would be free to take any variance at all.
-    draws = np.where(np.isnan(draws), average(draws), draws)[first : first + size]
-    paths = [list(penalty_path(model, draw, penalties)) for draw in draws]
-    np.savez_compressed(
-        job.output["fits"],
-        values=[[fit.parameters[model.n_within :] for fit in path] for path in paths],
-        converged=[[fit.converged for fit in path] for path in paths],
-    )
+    model = Model.with_candidates(read_layout(job.input, copies=job.settings["copies"]).layout)
+    draws, penalties = np.load(job.input["draws"]), read_table(job.input["penalties"]).penalty
+    size, number = job.settings["sparse"]["draws_per_batch"], int(job.wildcards["batch"])
+    batch = slice(size * number, size * (number + 1))
+    write_fits(penalised_fits(model, draws, penalties.to_numpy(), batch=batch), job.output["fits"])

@@ -1,60 +1,21 @@
 """Compares the sparse model with the one inferred from data that it generated."""
 
-import numpy as np
-import pandas as pd
-
-from embryome.arrays import Floats
-from embryome.maxent.modes import Modes, collective_modes, random_directions
-from embryome.maxent.terms import candidate_terms, name_terms
+from embryome.lineage.modes.consistency import self_consistency
 from embryome.steps.job import Job
-from embryome.steps.lineage.model_file import read_model
-from embryome.steps.lineage.variation_files import read_caveat, read_layout, write_tables
-
-ROTATIONS = 1000
-
-
-def agreement(directions: Floats, again: Modes) -> Floats:
-    """For each direction: its best cosine with as many leading modes, and its share of variance."""
-    cosines = np.abs(directions @ again.vectors.T)
-    return np.array([cosines[:, : len(directions)].max(axis=1), np.square(cosines) @ again.shares])
+from embryome.store.sparse_model import read_model
+from embryome.store.stage_tables import read_caveat, write_named
+from embryome.store.variation import read_layout
 
 
 def run(job: Job) -> None:
-    named, rng, caveat = read_layout(job), job.rng(), read_caveat(job)
+    named, stage = (
+        read_layout(job.input, copies=job.settings["copies"]),
+        int(job.wildcards["stage"]),
+    )
     true, found = (read_model(job.input[name], named.layout) for name in ("model", "again"))
-    terms, rows = candidate_terms(named.layout), []
-    for rank, members in enumerate(true.members, 1):
-        name = name_terms([terms[term] for term in members], named.cell_names, named.layout.types)
-        new_rank = found.term_ranks[members].min()
-        rows.append(
-            (rank, name, new_rank, new_rank <= found.groups_kept, new_rank <= len(found.members))
-        )
-    ranks = pd.DataFrame(
-        rows, columns=["rank", "term", "rank_again", "kept_again", "in_model_again"]
+    count, seed = job.settings["modes"]["count"], job.settings["seed"]
+    caveat = read_caveat(job.input["signal"])
+    tables = self_consistency(
+        true, found, named, stage=stage, count=count, seed=seed, caveat=caveat
     )
-
-    modes, again = (collective_modes(fit.model, fit.parameters) for fit in (true, found))
-    leading = modes.vectors[: job.settings["modes"]["count"]]
-    overlap, share = agreement(leading, again)
-    rotated = np.array(
-        [
-            agreement(random_directions(leading.shape[1], len(leading), rng=rng), again)
-            for _ in range(ROTATIONS)
-        ]
-    )
-    mean, high = rotated.mean(axis=0), np.quantile(rotated, 0.95, axis=0)
-    overlaps = {
-        "mode": np.arange(1, len(leading) + 1),
-        "tied": modes.tied[: len(leading)],
-        "overlap": overlap,
-        "overlap_rotated": mean[0],
-        "overlap_rotated_high": high[0],
-        "share": share,
-        "share_rotated": mean[1],
-        "share_rotated_high": high[1],
-    }
-    write_tables(
-        job,
-        ranks=ranks.assign(caveat=caveat),
-        overlaps=pd.DataFrame(overlaps).assign(caveat=caveat),
-    )
+    write_named(tables, job.output, stage=stage)

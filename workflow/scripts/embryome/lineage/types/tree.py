@@ -1,0 +1,145 @@
+"""One stage's cell types, and the tree that led to them, as tables."""
+
+import logging
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+import anndata
+import numpy as np
+import pandas as pd
+
+from embryome.arrays import Floats, Ints
+from embryome.errors import InputError
+from embryome.lineage.types.hierarchy import Node, TypingSettings, find_cell_types
+from embryome.streams import stream
+
+TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome"]
+TEST_COLUMNS = ["p_value", "level", "null", "draws", "pac"]
+GENE_COLUMNS = ["node", "gene", "votes", "importance"]
+SCATTER_COLUMNS = ["node", "cell", "child", "gene", "expression", "error"]
+
+
+def node_names(root: Node) -> dict[int, str]:
+    """By `id`: the types are C1, C2, ... and the splits N1, N2, ..."""
+    splits = [node for node in root.walk() if node.children]
+    return {
+        id(node): f"{letter}{number}"
+        for letter, nodes in (("N", splits), ("C", root.types))
+        for number, node in enumerate(nodes, start=1)
+    }
+
+
+def outcome(node: Node) -> str:
+    if node.children:
+        return "split"
+    if node.evidence:
+        is_noise = node.evidence.is_significant
+        return "split within the error bars" if is_noise else "no evidence of a split"
+    return "one blastomere" if node.blastomeres == 1 else "too few embryos to test"
+
+
+def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
+    parents = {id(child): names[id(node)] for node in root.walk() for child in node.children}
+    rows = []
+    for node in root.walk():
+        name, test = names[id(node)], node.evidence
+        row: list[Any] = [name, parents.get(id(node)), None if node.children else name]
+        row += [node.blastomeres, len(node.cells), outcome(node)]
+        row += [test.p_value, test.level, test.null, test.draws] if test else [None] * 4
+        rows.append([*row, node.split.pac if node.split else None])
+    return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
+
+
+def plotted_genes(node: Node, genes: Ints, mean: Floats) -> Ints:
+    """The leading gene, and the one that with it best parts the two closest children."""
+    centres = np.array([mean[np.ix_(child.cells, genes)].mean(axis=0) for child in node.children])
+    gaps = np.array([np.square(first - second) for first, second in combinations(centres, 2)])
+    partners = np.argsort(-(gaps[:, :1] + gaps[:, 1:]).min(axis=0), kind="stable")
+    return genes[[0, *(1 + partners[:1])]]
+
+
+def split_tables(
+    root: Node, names: dict[int, str], data: anndata.AnnData
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each split's elected genes, and every cell's posterior for two of them."""
+    genes, points = [], []
+    mean, error = data.X, data.layers["error"]
+    for node in root.walk():
+        if (split := node.split) is None:
+            continue
+        name = names[id(node)]
+        elected = zip(data.var_names[split.genes], split.votes, split.importance, strict=True)
+        genes += [(name, *gene) for gene in elected]
+        points += [
+            (name, data.obs_names[c], names[id(child)], data.var_names[g], mean[c, g], error[c, g])
+            for g in plotted_genes(node, split.genes, mean)
+            for child in node.children
+            for c in np.sort(child.cells)
+        ]
+    return pd.DataFrame(genes, columns=GENE_COLUMNS), pd.DataFrame(points, columns=SCATTER_COLUMNS)
+
+
+def shared_genes(expression: anndata.AnnData) -> anndata.AnnData:
+    """Only a gene that every embryo has read can mark a type."""
+    return expression[:, expression.var["in_every_embryo"].to_numpy()].copy()
+
+
+def grow_tree(
+    data: anndata.AnnData,
+    *,
+    stage: int,
+    sides: int,
+    copies: int,
+    cell_types: Mapping[str, Any],
+    rng: np.random.Generator,
+) -> Node:
+    places = stage * sides // 2
+    if places % copies:
+        raise InputError(f"stage {stage} is odd, so it cannot be mirrored. Set `symmetric: false`.")
+    embryos, settings = (
+        pd.factorize(data.obs["embryo"].to_numpy(str))[0],
+        TypingSettings.of(cell_types),
+    )
+    return find_cell_types(
+        data.X,
+        data.layers["error"],
+        embryos,
+        places=places,
+        copies=copies,
+        settings=settings,
+        rng=rng,
+    )
+
+
+def type_cells(
+    expression: anndata.AnnData,
+    *,
+    stage: int,
+    sides: int,
+    copies: int,
+    cell_types: Mapping[str, Any],
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    """Each cell's type (`cell_types`), the `tree`, and its splits' `genes` and `points`."""
+    data, rng = shared_genes(expression), stream(seed, "lineage.cell_types", stage=stage)
+    root = grow_tree(data, stage=stage, sides=sides, copies=copies, cell_types=cell_types, rng=rng)
+    embryos = data.obs["embryo"].to_numpy(str)
+    names, confidence = node_names(root), np.empty(len(embryos))
+    for leaf in root.types:
+        confidence[leaf.cells] = leaf.confidence
+    types = np.array([names[id(leaf)] for leaf in root.types])[root.labels]
+    cells = {
+        "cell": data.obs_names,
+        "embryo": embryos,
+        "cell_type": types,
+        "confidence": confidence,
+    }
+    tree = tree_table(root, names)
+    tree.insert(0, "stage", stage)
+    genes, points = split_tables(root, names, data)
+    found = f"{len(root.types)} cell types" if root.children else f"one cell type ({outcome(root)})"
+    logging.getLogger(__name__).info(
+        f"Stage {stage}: {found} in {len(embryos)} cells of {len(set(embryos))} embryos."
+    )
+    return {"cell_types": pd.DataFrame(cells), "tree": tree, "genes": genes, "points": points}

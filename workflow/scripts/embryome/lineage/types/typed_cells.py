@@ -1,0 +1,31 @@
+"""One stage's expression, with each cell's type."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from embryome.arrays import Floats, Ints
+from embryome.lineage.geometry import natural_order
+
+
+@dataclass(frozen=True)
+class TypedCells:
+    expression: Floats
+    error: Floats
+    genes: pd.DataFrame
+    cells: pd.DataFrame
+    labels: Ints  # indices into `types`
+    types: list[str]
+
+    @classmethod
+    def of(cls, expression: AnnData, cell_types: pd.DataFrame) -> Self:
+        """`cell_types` has the columns `cell`, `embryo` and `cell_type`, in any order of rows."""
+        cells = cell_types.set_index("cell").loc[list(expression.obs_names)].reset_index()
+        cells["mother"] = expression.obs.reindex(columns=["mother"]).mother.to_numpy()
+        types = sorted(set(cells.cell_type), key=natural_order)
+        mean, error = (np.asarray(x, float) for x in (expression.X, expression.layers["error"]))
+        labels = pd.Index(types).get_indexer(cells.cell_type)
+        return cls(mean, error, expression.var, cells, labels, types)
