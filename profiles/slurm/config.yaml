@@ -20,7 +20,6 @@ set-resources:
   control_networks: *gpu_node
   embed_thinned_cells: *gpu_node
   thinned_gene_cosines: *gpu_node
-  perturb_by_rank: *gpu_node
 
 executor: slurm
 jobs: 100
