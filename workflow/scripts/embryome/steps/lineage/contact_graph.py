@@ -6,5 +6,11 @@ from embryome.store.stage_tables import write_named
 
 
 def run(job: Job) -> None:
-    paths = {name: job.input.get(name) for name in ("contacts", "areas", "sisters", "positions")}
-    write_named(read_shape(**job.settings | paths), job.output)
+    shape = read_shape(
+        contacts=job.input.get("contacts"),
+        areas=job.input.get("areas"),
+        sisters=job.input.get("sisters"),
+        positions=job.input.get("positions"),
+        **job.settings,
+    )
+    write_named(shape, job.output)
