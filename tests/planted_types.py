@@ -28,6 +28,7 @@ DESIGN = Design(
     coupling=1,
     variance_ratio=1.5,
     varying_stages=(32, 64),
+    sides=2,
 )
 
 

@@ -113,7 +113,7 @@ def test_recovery_in_the_planted_basis(n_embryos, record):
 @pytest.mark.parametrize("n_embryos", [100, 14])
 def test_recovery_from_raw_counts(n_embryos, record):
     """Through Sanity, the removal and PCA, with the true cell types and zygotic genes given."""
-    design = Design({32: n_embryos}, 500, 240, 300, 3, 0.03, 0.25, 1, 0.5, 1, 1.5, [32])
+    design = Design({32: n_embryos}, 500, 240, 300, 3, 0.03, 0.25, 1, 0.5, 1, 1.5, [32], sides=2)
     names = ["+".join(cells) for cells in ascidian.types_of(ascidian.CELL_TYPES[32])]
     found, overlaps, alignments = [], [], []
     for rng in np.random.default_rng(12).spawn(SEARCHES):

@@ -16,11 +16,10 @@ from embryome.model.embeddings import cell_embeddings
 from embryome.model.fitting import untrained_model
 from embryome.model.neighbours import neighbour_accuracy
 from embryome.model.quality import cell_losses
+from embryome.overview import overview
 from embryome.replicates import NOT_RECORDED
-from embryome.steps import summary
-from embryome.steps.job import Files, Job
+from embryome.run_record import skipped_analyses
 from embryome.store.model import Bert
-from embryome.tables import read_table, write_table
 from tiny_atlas import tiny_atlas, tiny_model
 
 FILTERS = {"min_embryos": 2, "more_cells_than": 2, "max_pooled_sd": 1, "min_genes": 3}
@@ -97,18 +96,13 @@ def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(pooled_
     assert tested.filter(like="predict").str.contains("held-out cells").tolist() == [True] * 4
 
 
-def test_the_overview_opens_by_saying_that_no_embryo_is_recorded(pooled_tables, tmp_path):
-    write_table(claims_of(pooled_tables), tmp_path / "claims")
-    write_table(pooled_tables["cells"], tmp_path / "cells")
-    inputs, outputs = (
-        Files({name: str(tmp_path / name) for name in names})
-        for names in (("claims", "cells"), ("overview", "skipped", "settings"))
-    )
+def test_the_overview_opens_by_saying_that_no_embryo_is_recorded(pooled_tables):
     stages = {"early": ["10hpf"], "middle": ["16hpf"], "late": ["2dpf"]}
-    settings = {"skipped": [], "dataset": tiny_model().settings | {"stages": stages}}
-    summary.run(Job("summary", inputs, outputs, {"dataset": "atlas"}, settings))
-    assert read_table(outputs["skipped"])["analysis"].str.contains("permuted stage labels").any()
-    assert "No embryo is recorded" in outputs["overview"].read_text().partition("<table")[0]
+    cells, settings = pooled_tables["cells"], tiny_model().settings | {"stages": stages}
+    skipped = skipped_analyses([], cells, settings)
+    assert skipped["analysis"].str.contains("permuted stage labels").any()
+    page = overview("atlas", claims_of(pooled_tables), skipped, cells, simulated=True)
+    assert "No embryo is recorded" in page.partition("<table")[0]
 
 
 def test_the_controls_resample_the_slopes_that_figure_2_draws(pooled_tables):

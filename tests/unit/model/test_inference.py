@@ -120,7 +120,8 @@ def test_impacts_and_gene_shifts_equal_brute_force(stock, ragged, monkeypatch):
     encoder = Encoder.of(stock)
     impacts = perturbation.impacts(encoder, ragged, cells, masks)
     np.testing.assert_allclose(impacts, np.nanmean(expected, axis=1), rtol=1e-3)
-    shifts, counts = perturbation.gene_shifts(encoder, ragged, cells, masks)
+    by_position = perturbation.position_shifts(encoder, ragged, cells, masks)
+    shifts, counts = perturbation.token_means(ragged[cells], by_position, vocabulary_size=42)
     assert counts.tolist() == np.isfinite(expected).sum(axis=0).tolist()
     seen = counts > 0
     np.testing.assert_allclose(shifts[seen], np.nanmean(expected[:, seen], axis=0), rtol=1e-3)

@@ -5,6 +5,7 @@ import html
 import pandas as pd
 
 from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED
+from embryome.replicates import replicate_note
 
 COLOURS = {SUPPORTED: "#00704F", NOT_SUPPORTED: "#B34700", UNDERPOWERED: "#666666"}
 
@@ -27,8 +28,14 @@ def claim_row(claim: pd.Series) -> str:
 
 
 def overview(
-    name: str, claims: pd.DataFrame, skipped: pd.DataFrame, *, simulated: bool, note: str = ""
+    name: str,
+    claims: pd.DataFrame,
+    skipped: pd.DataFrame,
+    cells: pd.DataFrame | None,
+    *,
+    simulated: bool,
 ) -> str:
+    note = "" if cells is None else replicate_note(cells)
     counts = ", ".join(f"{(claims.verdict == verdict).sum()} {verdict}" for verdict in COLOURS)
     header = "".join(tag("th", title) for title in ("Verdict", "Claim", "Paper", "Here (95%)"))
     parts = [

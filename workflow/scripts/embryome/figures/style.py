@@ -22,7 +22,7 @@ DIVERGING = "RdBu_r"
 PAGE_WIDTH = 7.1  # inches: two columns of a journal
 
 
-def rc_params(*, font_size: float = 7) -> dict[Any, Any]:
+def rc_params(*, font_size: float) -> dict[Any, Any]:
     return {
         "font.size": font_size,
         "axes.titlesize": font_size + 0.5,

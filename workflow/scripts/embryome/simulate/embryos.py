@@ -42,7 +42,7 @@ class Design:
     coupling: float
     variance_ratio: float
     varying_stages: Sequence[int]
-    sides: int = 2
+    sides: int
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,10 @@
 """What a step is given: its files, wildcards and settings."""
 
-import hashlib
-import json
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TextIO
-
-import numpy as np
 
 
 @dataclass(frozen=True)
@@ -52,12 +48,6 @@ class Job:
     def from_description(cls, description: dict[str, Any], *, console: TextIO) -> Self:
         files: dict[str, Any] = {side: Files(description[side]) for side in ("input", "output")}
         return cls(**(description | files), console=console)
-
-    def rng(self) -> np.random.Generator:
-        """This job's own random stream. Renaming the dataset does not change it."""
-        wildcards = sorted(item for item in self.wildcards.items() if item[0] != "dataset")
-        identity = hashlib.sha256(json.dumps([self.step, wildcards]).encode()).digest()
-        return np.random.default_rng([self.settings["seed"], int.from_bytes(identity[:8])])
 
     def tell(self, message: str) -> None:
         """Writes to both the log and the console."""

@@ -88,11 +88,3 @@ def token_means(ids: Ints, values: Floats, *, vocabulary_size: int) -> tuple[Flo
     counts = np.bincount(ids[is_seen], minlength=vocabulary_size)
     sums = np.bincount(ids[is_seen], values[is_seen], minlength=vocabulary_size)
     return sums / np.where(counts > 0, counts, np.nan), counts
-
-
-def gene_shifts(
-    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]
-) -> tuple[Floats, Ints]:
-    """For each token, its mean shift and the number of trials in which it was seen unmasked."""
-    distances = position_shifts(encoder, ids, cells, masks)
-    return token_means(ids[cells], distances, vocabulary_size=encoder.vocabulary_size)
