@@ -107,6 +107,25 @@ def test_python_reads_every_table_and_names_a_wrong_one(project):
         run.figure("fig9")
 
 
+def test_the_python_tutorial_runs_and_uses_every_public_function(project, tmp_path, monkeypatch):
+    text = (PROJECT / "docs/python.md").read_text()
+    code = "".join(re.findall(r"^```python\n(.*?)^```", text, re.M | re.S))
+    assert all(f"em.{name}(" in code for name in em.__all__ if name.islower())
+    (tmp_path / "results").symlink_to(project / "results")
+    monkeypatch.chdir(tmp_path)
+    exec(code, made := {})
+
+    assert made["atlas"].obsm["X_zebraformer"].shape == (made["atlas"].n_obs, 32)
+    assert set(made["edges"].source.value_counts()) == {10}
+    assert len(made["effects"]) > 5
+    run = em.results("results/simulated-ascidian")
+    types = run.table("stage16/cell_types").set_index("cell").cell_type
+    assert made["types"].to_dict() == types.to_dict()
+    assert (made["modes"].signal, made["modes"].caveat) == (True, "")
+    assert made["modes"].p == pytest.approx(run.table("signal_stage32").p.iloc[0])
+    assert "<svg" in Path("fig4.svg").read_text()
+
+
 def test_a_second_run_does_nothing(planned):
     assert planned() == set()
 
