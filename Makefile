@@ -1,4 +1,5 @@
 CORES ?= all
+TEST_WORKERS ?= 2
 BIN := .venv/bin
 
 DEPLOYMENTS := test-slurm test-conda test-install test-kill
@@ -9,7 +10,7 @@ example: .venv/installed  ## both simulated datasets, to their figures
 	$(BIN)/snakemake --cores $(CORES)
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

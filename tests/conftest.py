@@ -10,6 +10,10 @@ import yaml
 
 PROJECT = Path(__file__).parents[1]
 
+# Each worker has one core. This must come before numpy or torch is imported.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = os.environ["EMBRYOME_TEST_CORES"] = "1"
+
 hypothesis.settings.register_profile(
     "quick", max_examples=25, derandomize=True, deadline=None, database=None
 )
