@@ -19,6 +19,7 @@ dependencies:
   - scipy=1.18.1
   - statsmodels=0.15.0
   - tenacity=9.2.1
+  - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - urllib3=2.8.0
   - zarr=3.4.1

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import wrightomega
+from threadpoolctl import threadpool_limits
 
 from embryome.errors import InputError
 from embryome.lineage.sanity import _solve_cells, normalize
@@ -41,6 +42,15 @@ def test_storage_and_threads_do_not_change_the_answer():
     dense, threaded = normalize(counts), normalize(sparse.csr_matrix(counts), threads=3)
     np.testing.assert_array_equal(dense.mean, threaded.mean)
     np.testing.assert_array_equal(dense.error, threaded.error)
+
+
+def test_the_threads_of_blas_do_not_change_a_bit():
+    counts = poisson_lognormal(438, 300, 1, 0.5, seed=1)
+    with threadpool_limits(1):
+        one = normalize(counts)
+    with threadpool_limits(2):
+        two = normalize(counts)
+    np.testing.assert_array_equal([one.mean, one.error], [two.mean, two.error])
 
 
 @given(st.integers(0, 10_000))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from embryome.api.counts import WHERE, raw_counts
 from embryome.errors import InputError
@@ -39,6 +40,9 @@ from embryome.settings.defaults import dataset_settings
 from embryome.settings.project import project_folder
 
 Settings = Mapping[str, Any]
+
+# As in the workflow's jobs. More threads round differently, and only slow matrices this small.
+on_one_thread = threadpool_limits.wrap(1)
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,7 @@ def sanity(embryos: AnnData, **settings: Any) -> AnnData:
     )
 
 
+@on_one_thread
 def cell_types(
     embryos: AnnData, *, embryo: str = "embryo", stage: int, **settings: Any
 ) -> pd.Series:
@@ -141,6 +146,7 @@ def cell_types(
     return typed.cells.set_index("cell").cell_type
 
 
+@on_one_thread
 def collective_modes(
     embryos: AnnData,
     *,

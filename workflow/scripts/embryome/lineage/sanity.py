@@ -14,6 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.polynomial import chebyshev
 from scipy import sparse, special
+from threadpoolctl import threadpool_limits
 
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
@@ -257,6 +258,7 @@ def normalize(counts: Floats | Ints | sparse.spmatrix, *, threads: int = 1) -> E
         mean[genes] = special.digamma(totals) + shift
         error[genes] = np.sqrt(special.polygamma(1, totals) + variance)
 
-    with ThreadPoolExecutor(threads) as pool:
+    # BLAS rounds differently on several threads, and the later fits would amplify that.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         list(pool.map(fill, range(0, len(mean), GENES_PER_BLOCK)))
     return Expression(mean.T, error.T)
