@@ -54,6 +54,7 @@ def pretend_torch(monkeypatch, *, build="13.0", available=True, count=1, error=N
     monkeypatch.setattr(torch.cuda, "is_available", lambda: available)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: count * available)
     monkeypatch.setattr(torch.cuda, "set_device", lambda device: None)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda device: "a made-up card")
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda n: SimpleNamespace(uuid=n))
     return tried
 
@@ -156,7 +157,7 @@ def test_jobs_spread_over_the_cards_and_a_finished_job_frees_its_own(monkeypatch
 
 SNAKEFILE = """
 import runpy
-package_file = lambda name: {workflow!r} + "/scripts/embryome/" + name
+launcher_module = lambda name: runpy.run_path({workflow!r} + "/scripts/embryome/" + name)
 include: {workflow!r} + "/rules/common/gpus.smk"
 onstart:
     print("Kept off a cluster:", workflow.resource_scopes.is_local("gpu"))
