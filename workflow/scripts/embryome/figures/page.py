@@ -34,9 +34,9 @@ def save_in_style(figure: Figure, style: dict[Any, Any], *, dpi: int) -> None:
     save, page = figure.savefig, figure.get_tightbbox().padded(0.04)
 
     def savefig(*arguments: Any, **options: Any) -> None:
-        options = {"dpi": dpi, "bbox_inches": page} | options
+        chosen: dict[str, Any] = {"dpi": dpi, "bbox_inches": page, **options}
         with mpl.rc_context(style):
-            save(*arguments, **options)
+            save(*arguments, **chosen)
 
     figure.savefig = savefig  # type: ignore[method-assign]
 
