@@ -19,13 +19,14 @@ use rule lineage_step as cell_types with:
         tree=reported("results/{dataset}/tables/type_tree_stage{stage}.tsv", "table"),
         genes="results/{dataset}/tables/split_genes_stage{stage}.tsv",
         points="results/{dataset}/tables/split_points_stage{stage}.tsv",
+        agreement="results/{dataset}/tables/known_cells_stage{stage}.tsv",
         tests="results/{dataset}/tables/differential_genes_stage{stage}.tsv",
     log:
         "results/{dataset}/logs/cell_types/{stage}.log",
     resources:
         **needs(minutes=30),
     params:
-        **step("lineage.cell_types", "cell_types", "sides", "copies", "seed"),
+        **step("lineage.cell_types", "cell_types", "gene_classes.p_value", "sides", "copies", "seed"),
 
 
 use rule lineage_step as name_types with:

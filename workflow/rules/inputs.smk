@@ -15,7 +15,7 @@ use rule atlas_step as validate_atlas with:
 
 use rule lineage_step as validate_lineage with:
     input:
-        **sources("cells", "type_names"),
+        **sources("cells", "type_names", "gene_table"),
         counts=counts_to_validate,
         relations="results/{dataset}/tables/geometry.tsv",
         markers=geometry_file("markers", "markers"),
@@ -69,7 +69,7 @@ use rule atlas_step as atlas_cells with:
 
 use rule lineage_step as lineage_counts with:
     input:
-        **sources("counts", "cells"),
+        **sources("counts", "cells", "gene_table"),
     output:
         counts="results/{dataset}/counts.h5ad",
     log:

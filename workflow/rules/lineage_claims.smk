@@ -41,15 +41,7 @@ use rule lineage_step as held_out_sparse with:
     resources:
         **needs(minutes=60),
     params:
-        **step(
-            "lineage.held_out_sparse",
-            "held_out",
-            *CHOICE_KEYS,
-            "modes.count",
-            "sides",
-            "copies",
-            "seed",
-        ),
+        **step("lineage.held_out_sparse", "held_out", *CHOICE_KEYS, "sides", "copies", "seed"),
 
 
 use rule lineage_step as lineage_claims with:
@@ -58,6 +50,7 @@ use rule lineage_step as lineage_claims with:
         signal=at_stages("analysed", "results/{dataset}/tables/signal_stage{stage}.tsv"),
         classes=at_stages("analysed", "results/{dataset}/tables/gene_class_counts_stage{stage}.tsv"),
         components=at_stages("analysed", "results/{dataset}/tables/components_stage{stage}.tsv"),
+        trees=at_stages("analysed", "results/{dataset}/tables/type_tree_stage{stage}.tsv"),
         tests=at_stages("analysed", "results/{dataset}/tables/shuffle_tests_stage{stage}.tsv"),
         estimates=together(
             each(
@@ -67,11 +60,13 @@ use rule lineage_step as lineage_claims with:
             at_stages("analysed", "results/{dataset}/tables/signal_estimates_stage{stage}.tsv"),
             at_stages("fitted", "results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv"),
             at_stages("sparse", "results/{dataset}/tables/sparse_estimates_stage{stage}.tsv"),
+            at_stages("sparse", "results/{dataset}/tables/mode_estimates_stage{stage}.tsv"),
         ),
         held_out=together(
             at_stages("fitted", "results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv"),
             at_stages("sparse", "results/{dataset}/tables/held_out_sparse_stage{stage}.tsv"),
         ),
+        sides=at_stages("sparse", "results/{dataset}/tables/left_right_stage{stage}.tsv"),
         consistency=at_stages(
             "sparse", "results/{dataset}/tables/consistency_modes_stage{stage}.tsv"
         ),

@@ -37,7 +37,7 @@ properties:
     description: The genome to read from a 10x h5 file that holds several.
     type: [string, "null"]
   gene_names:
-    description: The column of `var` with the gene names that the markers use. Without it, the index.
+    description: A `.tsv`, `.csv` or `.txt` table that gives genes their names (gene, name), or the column of `var` with the names that the markers use. Without it, the index.
     type: [string, "null"]
   spike_ins:
     description: Genes whose names start with this regular expression are left out of the counts.
@@ -72,6 +72,12 @@ properties:
         default: stage
       mother:
         description: The column that names each embryo's mother. Without it, `mother` if there is one.
+        type: [string, "null"]
+      blastomere:
+        description: The column that names a cell's blastomere, such as `B5.2`, for all cells or some. It overrules the clustering.
+        type: [string, "null"]
+      side:
+        description: The column that says `left` or `right`, for all cells or some.
         type: [string, "null"]
   reads:
     description: Aligns reads where there are no `counts`. They are those of the sheet (`cells`), of a public `archive`, or `simulated`.

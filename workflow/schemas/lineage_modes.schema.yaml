@@ -6,10 +6,10 @@ properties:
     type: object
     properties:
       permutations:
-        description: Permutations behind the null for the largest singular value.
+        description: Permutations behind the null for the largest singular value. Up to ten times as many are drawn while a PC is near it.
         type: integer
         minimum: 20
-        default: 100
+        default: 40
         presets: {small: 20}
       most:
         description: The most PCs to keep of those above the null. The models' cost grows with its square or faster.
@@ -33,13 +33,13 @@ properties:
         minimum: 19
         default: 100
       replicates:
-        description: Datasets simulated with no interactions, for the calibrated test.
+        description: Datasets simulated with no interactions, for the calibrated test. Up to ten times as many are drawn while p is near `alpha`.
         type: integer
         minimum: 19
         default: 999
         presets: {small: 199}
       alpha:
-        description: A stage has collective signal if the calibrated test across embryos gives at most this p.
+        description: A stage has collective signal if the calibrated test across embryos gives at most this p. A left-right mode needs half of it.
         type: number
         exclusiveMinimum: 0
         maximum: 0.5
@@ -73,7 +73,13 @@ properties:
         description: The draws that one job fits. It changes no result.
         type: integer
         minimum: 1
-        default: 10
+        default: 25
+      draws_again:
+        description: The draws of the second search, on data simulated from the first one's model.
+        type: integer
+        minimum: 5
+        default: 20
+        presets: {small: 10}
       twin_cosine:
         description: Terms whose effects on the covariances have a higher cosine count as one.
         type: number
@@ -93,7 +99,7 @@ properties:
         default: 40
         presets: {small: 25}
   modes:
-    description: The collective modes of the sparse model.
+    description: The collective modes, from a likelihood that sums over each cell's unknown place.
     type: object
     properties:
       count:

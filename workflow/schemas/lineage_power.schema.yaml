@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: What the embryos at hand can show, and how many it would take.
 properties:
   held_out:
-    description: Leaves embryos out, for held-out eta and for the intervals of the claims.
+    description: Leaves embryos out, for the held-out scores and for the intervals of the modes and claims.
     type: object
     properties:
       folds:
@@ -15,8 +15,7 @@ properties:
         description: The covariance draws that the sparse search fits in each fold.
         type: integer
         minimum: 2
-        default: 5
-        presets: {small: 3}
+        default: 3
   power:
     description: The simulations behind `figures/power_stage<N>.pdf`, which is built only on request.
     type: object

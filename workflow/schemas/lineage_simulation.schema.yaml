@@ -63,6 +63,16 @@ properties:
         type: number
         minimum: 0
         default: 1
+      left_right:
+        description: The share of the variance in a planted left-right mode, which takes the first mode's place. At 0 there is none.
+        type: number
+        minimum: 0
+        maximum: 0.8
+        default: 0
+      left_right_by:
+        description: The terms behind that mode, which join a whole `side`, or only `contacts`, in a way that the fit is not handed.
+        enum: [side, contacts]
+        default: side
       variance_ratio:
         description: The variance of the most variable cell type over that of the least.
         type: number

@@ -45,11 +45,10 @@ properties:
         maximum: 0.5
         default: 0.05
       permutations:
-        description: The most null data sets for one test, unless its level needs more. A clear case stops early.
+        description: The most null data sets for one test, unless its level needs more. A test stops as soon as more would not change its outcome.
         type: integer
         minimum: 19
         default: 999
-        presets: {small: 39}
       resampling:
         description: How a split's genes, clusters and labels are chosen.
         type: object
@@ -88,7 +87,7 @@ properties:
     type: object
     properties:
       p_value:
-        description: A gene differs between types below this adjusted Wilcoxon p (the paper's).
+        description: A gene differs between types below this adjusted p (the paper's).
         type: number
         exclusiveMinimum: 0
         maximum: 1

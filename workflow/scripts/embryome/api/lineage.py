@@ -17,11 +17,12 @@ from embryome.api.counts import WHERE, raw_counts
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import as_text
 from embryome.inputs.embryo_shape import read_shape
-from embryome.inputs.lineage_cells import column_names, embryo_table, with_roles
+from embryome.inputs.gene_table import with_table_names
+from embryome.inputs.lineage_cells import column_names, embryo_table, require_room, with_roles
 from embryome.inputs.messages import suggest
 from embryome.inputs.name_clues import read_clues
 from embryome.lineage.expression import stage_expression
-from embryome.lineage.geometry import at_stage
+from embryome.lineage.geometry import at_stage, natural_order
 from embryome.lineage.modes.draws import covariance_draws
 from embryome.lineage.modes.mode_tables import describe_modes
 from embryome.lineage.modes.placement import stage_layout
@@ -56,7 +57,8 @@ class CollectiveModes:
     shares: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     patterns: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     genes: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    interactions: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    interactions: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)  # least squares
+    left_right: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)  # its test
 
 
 def lineage_settings(given: Settings, **columns: str) -> Settings:
@@ -70,7 +72,8 @@ def chosen(settings: Settings, *keys: str) -> dict[str, Any]:
 
 def checked_matrix(embryos: AnnData, settings: Settings) -> tuple[sparse.csr_matrix, pd.DataFrame]:
     counts = raw_counts(embryos, settings)
-    return sparse.vstack(list(counts.blocks()), format="csr"), counts.genes
+    genes = with_table_names(counts.genes, table_path(settings, "gene_table"))
+    return sparse.vstack(list(counts.blocks()), format="csr"), genes
 
 
 def staged_counts(embryos: AnnData, stage: int, settings: Settings) -> AnnData:
@@ -84,15 +87,18 @@ def staged_counts(embryos: AnnData, stage: int, settings: Settings) -> AnnData:
     found = pd.DataFrame({name: as_text(obs[name]) for name in required + optional if name in obs})
     cells = with_roles(found, columns, WHERE)
     embryo_table(cells, sides=settings["sides"], path=WHERE)  # refuses an embryo of too many cells
+    require_room(cells, copies=settings["copies"], path=WHERE)
     return AnnData(matrix, obs=cells, var=genes)
 
 
-def typed_stage(counts: AnnData, stage: int, settings: Settings) -> tuple[TypedCells, pd.DataFrame]:
-    """The stage's cells, and the tree of their types."""
+def typed_stage(
+    counts: AnnData, stage: int, settings: Settings
+) -> tuple[TypedCells, dict[str, pd.DataFrame]]:
+    """The stage's cells, and the tables of their types."""
     expression = stage_expression(stage_counts(counts, stage))
     options = chosen(settings, "sides", "copies", "cell_types", "seed")
     tables = type_cells(expression, stage=stage, **options)
-    return TypedCells.of(expression, tables["cell_types"]), tables["tree"]
+    return TypedCells.of(expression, tables["cell_types"]), tables
 
 
 def table_path(settings: Settings, key: str, built_in: str | None = None) -> Path | None:
@@ -101,6 +107,7 @@ def table_path(settings: Settings, key: str, built_in: str | None = None) -> Pat
         return project_folder() / "resources" / f"ascidian_{built_in}.tsv"
     path = Path(settings[key]).expanduser() if settings[key] else None
     if path and not path.is_file():
+        key = "gene_names" if key == "gene_table" else key
         raise InputError(f"`{key}`: there is no file {path}.")
     return path
 
@@ -137,13 +144,21 @@ def cell_types(
     """The type (C1, C2, ...) of each cell in the embryos of `stage` cells.
 
     `embryo` names a column of `obs`. If `obs` has no column of stages, all cells are of this stage.
-    `settings` are the config's keys, such as `sides=1` for half embryos.
+    `settings` are the config's keys, such as `sides=1` for half embryos. The result's
+    `attrs["provisional"]` lists the types that too few embryos leave in doubt.
 
     >>> cell_types(embryos, stage=16, sides=1).value_counts()  # doctest: +SKIP
     """
     full = lineage_settings(settings, embryo=embryo)
-    typed, _ = typed_stage(staged_counts(embryos, stage, full), stage, full)
-    return typed.cells.set_index("cell").cell_type
+    cells = typed_stage(staged_counts(embryos, stage, full), stage, full)[1]["cell_types"]
+    doubtful = sorted(set(cells.cell_type[cells.provisional]), key=natural_order)
+    if doubtful:
+        logging.getLogger(__name__).warning(
+            f"With so few embryos, these types are provisional: {', '.join(doubtful)}."
+        )
+    types = cells.set_index("cell").cell_type
+    types.attrs["provisional"] = doubtful
+    return types
 
 
 @on_one_thread
@@ -180,12 +195,11 @@ def collective_modes(
     markers, type_names = table_path(full, "markers", "markers"), table_path(full, "type_names")
     clues = read_clues(relations, stage, markers=markers, type_names=type_names)
 
-    typed, tree = typed_stage(counts, stage, full)
-    naming = name_types(typed, tree, clues, stage=stage)
-    tests, options = (
-        differential_genes(typed, stage=stage),
-        chosen(full, "gene_classes", "reference_stage"),
-    )
+    typed, tables = typed_stage(counts, stage, full)
+    naming = name_types(typed, tables["tree"], clues, stage=stage)
+    level, seed = full["gene_classes"]["p_value"], full["seed"]
+    tests = differential_genes(typed, tables["genes"].gene, stage=stage, level=level, seed=seed)
+    options = chosen(full, "gene_classes", "reference_stage")
     # Maternal genes play no part in the modes, and only they need the other stages' cell types.
     genes = class_tables(typed, tests, counts, stage=stage, **options)["classes"].assign(
         maternal=False
@@ -206,14 +220,26 @@ def collective_modes(
         draws = covariance_draws(
             zygotic.expression, stage=stage, **full["covariances"], seed=full["seed"]
         )
-        fitted, tables = sparse_search(named, draws, sparse=full["sparse"], caveat=caveat)
-        count, sides = full["modes"]["count"], full["sides"]
         found = describe_modes(
-            fitted, named, zygotic, positions, count=count, sides=sides, caveat=caveat
+            named,
+            zygotic,
+            positions,
+            stage=stage,
+            count=full["modes"]["count"],
+            folds=full["held_out"]["folds"],
+            alpha=full["shuffles"]["alpha"],
+            caveat=caveat,
+            **chosen(full, "sides", "seed"),
         )
-        found = chosen(found, "shares", "patterns", "genes") | {"interactions": found["edges"]}
-        if not (summary := tables["summary"].iloc[0]).reached or not summary.terms:
-            caveat = f"{caveat} {summary.statement}".strip()
+        edges = sparse_search(named, draws, sparse=full["sparse"])[1]["edges"]
+        found = chosen(found, "shares", "patterns", "genes") | {
+            "interactions": edges,
+            "left_right": found["sides"],
+        }
+        if not found["shares"].stands_out.any():
+            caveat = (
+                f"{caveat} No mode is clearly stronger than those of independent cells.".strip()
+            )
     if caveat:
         logging.getLogger(__name__).warning(caveat)
     return CollectiveModes(bool(verdict.signal), float(verdict.p), caveat, naming["names"], **found)

@@ -6,16 +6,21 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
+from embryome.claims.verdicts import counted, more_replicates
 from embryome.maxent.shuffles import ACROSS, WITHIN
 
-NO_INTERVAL = "Too few embryos to leave any out, so there is no interval."
-NO_POSITIONS = "The cell types are not placed on a contact graph: see `geometry` and `markers`."
+NO_INTERVAL = {
+    "doubt": "Too few embryos to leave any out, so there is no interval.",
+    "needs": "Enough embryos to leave one out and still have every cell type in three.",
+}
+NO_POSITIONS = "the cell types are not placed on a contact graph (see `geometry` and `markers`)"
 # Why a stage with a sparse model may still lack a measure.
+NO_AXIS = "the axis is not among the positions, or the mode is tied or past `modes.count`"
 NOT_IN_MODEL = {
-    "terms": "`sparse.eta` is not the paper's.",
-    "mode share": "`modes.count` leaves these modes out.",
-    "mode axis": "The axis is not among the positions, or the mode is tied or past `modes.count`.",
-    "contacts": "The geometry has no sisters, or no positions along this axis.",
+    "terms": "`sparse.eta` is not the paper's",
+    "mode share": "`modes.count` leaves these modes out",
+    "mode axis": NO_AXIS,
+    "contacts": "the geometry has no sisters, or no positions along this axis",
 }
 
 
@@ -26,10 +31,11 @@ class Evidence(NamedTuple):
     high: float = math.nan
     passed: bool = False  # it beats the control
     doubt: str = ""  # why no verdict can rest on it
+    needs: str = ""  # what would settle it, if that is more than a narrower interval
 
 
 class Untestable(Exception):
-    pass
+    """Its message finishes the sentence "Not tested: ..."."""
 
 
 def row_of(table: pd.DataFrame, why_not: str, **wanted: str) -> Any:
@@ -45,9 +51,11 @@ class Tables:
     signal: pd.DataFrame
     classes: pd.DataFrame
     components: pd.DataFrame
+    trees: pd.DataFrame
     tests: pd.DataFrame
     estimates: pd.DataFrame
     held_out: pd.DataFrame
+    sides: pd.DataFrame
     consistency: pd.DataFrame
 
     def at(self, stage: str) -> Self:
@@ -61,55 +69,81 @@ class StageEvidence:
 
     def of(self, measure: str, subject: str, *, is_ceiling: bool = False) -> Evidence:
         """`is_ceiling` says that the claim puts only an upper limit on the measure."""
-        try:
-            row_of(
-                self.tables.signal,
-                f"No embryos of {self.stage} cells are analysed.",
-                stage=self.stage,
-            )
-            if measure == "cell types":
-                return self.cell_types(measure, subject)
-            if measure in ("first component", ACROSS, WITHIN):
-                return self.variation(measure, subject)
-            if measure in ("eta", "eta gain"):
-                return self.hypothesis(measure, subject, is_ceiling=is_ceiling)
-            if measure == "found again":
-                return self.found_again(int(subject.split()[-1]))
-            return self.sparse_model(measure, subject)
-        except Untestable as reason:
-            return Evidence(f"Not tested. {reason}")
+        row_of(
+            self.tables.signal, f"no embryos of {self.stage} cells are analysed", stage=self.stage
+        )
+        if measure == "cell types":
+            return self.cell_types(measure, subject)
+        if measure in ("first component", ACROSS, WITHIN):
+            return self.variation(measure, subject)
+        if measure in ("eta", "eta gain"):
+            return self.hypothesis(measure, subject, is_ceiling=is_ceiling)
+        self.require_models()
+        if measure == "found again":
+            return self.found_again(int(subject.split()[-1]))
+        if measure == "left-right":
+            return self.left_right(subject)
+        if measure in ("mode share", "mode axis"):
+            return self.modes(measure, subject)
+        return self.sparse_model(measure, subject)
+
+    @property
+    def embryos(self) -> int:
+        return int(self.tables.signal.embryos.iloc[0])
+
+    def rests_on(self) -> str:
+        sample = self.tables.components.iloc[0]
+        sizes = counted(cells=int(sample.cells), embryos=self.embryos)
+        return sizes + ", with provisional cell types" * bool(sample.provisional)
 
     def estimate(self, measure: str, subject: str, why_not: str) -> Any:
         return row_of(self.tables.estimates, why_not, measure=measure, subject=subject)
 
     def components(self, genes: str) -> Any:
-        row = row_of(self.tables.components, "No such genes.", gene_class=genes)
+        row = row_of(self.tables.components, "there are no such genes", gene_class=genes)
         if not row.pcs:
-            raise Untestable(f"{row.problem.capitalize()}.")
+            raise Untestable(row.problem)
         return row
 
-    def gene_doubt(self) -> str:
+    def gene_doubt(self) -> dict[str, str]:
         genes = self.tables.classes.iloc[0]
         if not genes.exploratory:
-            return ""
-        return f"Exploratory: the paper's rules give too few genes, so these are {genes.basis}."
+            return {}
+        return {
+            "doubt": f"Exploratory: the paper's rules give too few genes, so these are {genes.basis}.",
+            "needs": f"Zygotic genes by the paper's rules, which takes more than {self.embryos} "
+            "embryos, or cells of `reference_stage`.",
+        }
 
-    def model_doubt(self) -> str:
-        self.components("zygotic")
+    def model_doubt(self) -> dict[str, str]:
         verdict = self.tables.signal.iloc[0]
         if verdict.signal:
             return self.gene_doubt()
-        return f"No collective signal was detected (p = {verdict.p:.2g}), so a fit may be noise."
+        return {
+            "doubt": f"No collective signal was detected (p = {verdict.p:.2g}), so a fit may be noise.",
+            "needs": f"Collective signal, which may show in more than {self.embryos} embryos.",
+        }
+
+    def require_models(self) -> None:
+        self.components("zygotic")
+        if not (verdict := self.tables.signal.iloc[0]).signal:
+            raise Untestable(f"there is no collective signal to model (p = {verdict.p:.2g})")
+        row_of(self.tables.consistency, NO_POSITIONS, stage=self.stage)
 
     def cell_types(self, measure: str, subject: str) -> Evidence:
-        row = self.estimate(measure, subject, "The types were not counted.")
-        passed = "Every split" if row.observed > 1 else "No split"
-        control = f"{passed} passed a permutation test. The interval is the range over folds."
-        return Evidence(control, row.observed, row.low, row.high, passed=True)
+        row = self.estimate(measure, subject, "the types were not counted")
+        splits = self.tables.trees.query("outcome == 'split'")
+        firm, weak = (splits.null == "shuffle").sum(), (splits.null != "shuffle").sum()
+        control, needs = f"Splits that passed a test of shuffled cells: {firm}.", ""
+        if weak:
+            control += f" Provisional ones, which passed only a test of rotated cells: {weak}."
+            needs = f"More than {self.embryos} embryos, for a shuffle to test every split."
+        control += " The interval is the range over folds."
+        return Evidence(control, row.observed, row.low, row.high, passed=not weak, needs=needs)
 
     def variation(self, measure: str, genes: str) -> Evidence:
         components = self.components(genes)
-        row = self.estimate(measure, genes, "The stage has a single cell type.")
+        row = self.estimate(measure, genes, "the stage has a single cell type")
         if measure == "first component":
             passed = components.above_null > 0
             control = (
@@ -126,64 +160,95 @@ class StageEvidence:
                 "Share of the squared covariances beyond those of independent cells. Against such "
                 f"cells p = {calibrated:.2g}; the paper's shuffle gives {shuffled:.2g}."
             )
-        basis = self.tables.classes.iloc[0].basis
-        doubt = self.gene_doubt() if genes == "zygotic" else ""
+        doubt = self.gene_doubt() if genes == "zygotic" else {}
         if genes == "zygotic" and not doubt:
-            control += f" Measured on the {basis}."
+            control += f" Measured on the {self.tables.classes.iloc[0].basis}."
         if not passed and math.isnan(row.low):
             doubt = doubt or NO_INTERVAL
-        return Evidence(control, row.observed, row.low, row.high, passed, doubt)
+        return Evidence(control, row.observed, row.low, row.high, passed, **doubt)
 
-    def held_out(self, model: str) -> float:
-        return row_of(self.tables.held_out, NO_POSITIONS, model=model).eta_held_out
+    def against(self, model: str, rival: str) -> Evidence:
+        """Whether the model gives held-out embryos the higher likelihood."""
+        row = self.estimate("held-out gain", f"{model} over {rival}", NO_POSITIONS)
+        names = {"none": "independent cells", "modes": "the modes' model"}
+        own, other = (names.get(name, f"the {name} model") for name in (model, rival))
+        control = (
+            f"A held-out embryo's log likelihood under {own}, less that under {other}, is "
+            f"{row.observed:.1f} ({row.low:.1f} to {row.high:.1f})."
+        )
+        if row.low > 0:
+            return Evidence(control, passed=True)
+        needs = more_replicates(row.observed, row.low, row.high, 0, have=self.embryos)
+        return Evidence(control, needs=needs if row.observed > 0 else "A gain on held-out embryos.")
 
-    def with_interval(self, row: Any, control: str, passed: bool) -> Evidence:
+    def with_interval(self, row: Any, test: Evidence) -> Evidence:
         if math.isnan(row.low):
-            return Evidence("", row.observed, doubt=self.model_doubt() or NO_INTERVAL)
-        return Evidence(control, row.observed, row.low, row.high, passed, self.model_doubt())
+            test = Evidence("")._replace(**NO_INTERVAL)  # type: ignore[arg-type]
+        found = test._replace(observed=row.observed, low=row.low, high=row.high)
+        return found._replace(**self.model_doubt())  # type: ignore[arg-type]
 
     def hypothesis(self, measure: str, subject: str, *, is_ceiling: bool) -> Evidence:
         self.components("zygotic")
         why_not = NO_POSITIONS.replace("contact graph", "graph that has these pairs")
         row = self.estimate(measure, subject, why_not)
         name, _, rival = subject.partition(" over ")
-        if is_ceiling:  # a model can also fall short because the covariances are noise
-            others = self.tables.held_out.query("model != 'sparse' and model != @name")
-            rival = others.model.iloc[others.eta_held_out.fillna(0).argmax()]
-        own, other = self.held_out(name), self.held_out(rival or "none")
-        label = "independent cells" if rival in ("", "none") else f"the {rival} model"
-        control = f"On held-out embryos eta is {own:.2f}, against {other:.2f} for {label}."
-        return self.with_interval(row, control, own < other if is_ceiling else own > other)
-
-    def sparse_held_out(self) -> tuple[str, bool]:
-        doubt = self.model_doubt()
-        if not self.tables.signal.iloc[0].signal:
-            raise Untestable(doubt)
-        own = self.held_out("sparse")
-        none = self.tables.held_out.query("model == 'sparse' and terms == 0").eta_held_out.iloc[0]
-        text = f"On held-out embryos eta is {own:.2f}, against {none:.2f} for independent cells."
-        return text, own > none
+        if not is_ceiling:
+            return self.with_interval(row, self.against(name, rival or "none"))
+        # A model can also fall short because the covariances are noise.
+        gains = self.tables.estimates.query("measure == 'held-out gain'")
+        gains = gains[gains.subject.str.fullmatch(f"(?!none).* over {name}")]
+        best = gains.subject.iloc[gains.observed.fillna(0).argmax()].partition(" over ")[0]
+        return self.with_interval(row, self.against(best, name))
 
     def sparse_model(self, measure: str, subject: str) -> Evidence:
-        control, passed = self.sparse_held_out()
         row = self.estimate(measure, subject, NOT_IN_MODEL[measure])
+        none, own = self.tables.held_out.query("model == 'sparse'").eta_held_out.iloc[[0, -1]]
         chance = {
             "terms": "No model that was tried reaches the eta. " * math.isnan(row.observed),
-            "mode share": f"Independent cells give {row.chance:.2f}. ",
-            "mode axis": f"Cosine with the axis. Random directions stay under {row.chance:.2f}. ",
             "contacts": f"Contacts picked at random give {row.chance:.1f}. ",
         }[measure]
-        passed &= measure == "terms" or row.low > row.chance
-        return self.with_interval(row, chance + control, passed)
+        control = f"On held-out embryos eta is {own:.2f}, against {none:.2f} for independent cells."
+        passed = own > none and (measure == "terms" or row.low > row.chance)
+        needs = "" if own > none else "Enough embryos for the model to explain held-out ones."
+        return self.with_interval(row, Evidence(chance + control, passed=passed, needs=needs))
+
+    def modes(self, measure: str, subject: str) -> Evidence:
+        row, test = (
+            self.estimate(measure, subject, NOT_IN_MODEL[measure]),
+            self.against("modes", "none"),
+        )
+        chance = {
+            "mode share": f"Independent cells give {row.chance:.2f}. ",
+            "mode axis": f"Cosine with the axis. Random directions stay under {row.chance:.2f}. ",
+        }[measure]
+        test = test._replace(
+            control=chance + test.control, passed=test.passed and row.low > row.chance
+        )
+        return self.with_interval(row, test)
+
+    def left_right(self, subject: str) -> Evidence:
+        why_not = "it takes both sides of an embryo that has mirror symmetry"
+        test, row = (
+            row_of(self.tables.sides, why_not, stage=self.stage),
+            self.estimate("mode axis", subject, NO_AXIS),
+        )
+        control = (
+            f"Cosine with the axis. The strongest left-right mode that a fit finds holds "
+            f"{test.share:.1%} of the variance, against {test.null_median:.1%} in simulated embryos "
+            f"that have none (p = {test.p:.2g}, from {test.draws:.0f})."
+        )
+        found = self.with_interval(row, Evidence(control, passed=test.passed))
+        # Without a passed test no fit has such a mode, so the folds' agreement proves nothing.
+        return found._replace(high=1.0) if test.could_lead and not math.isnan(row.low) else found
 
     def found_again(self, count: int) -> Evidence:
-        self.sparse_held_out()
-        modes = self.tables.consistency.iloc[:count]
+        modes, test = self.tables.consistency.iloc[:count], self.against("modes", "none")
         if len(modes) < count:
             raise Untestable(NOT_IN_MODEL["mode share"])
         share, rotated = modes.share.sum(), modes.share_rotated_high.sum()
         control = (
-            f"Randomly rotated modes stay under {rotated:.3f}. It rests on one simulated dataset, "
-            "so it has no interval."
+            f"The mean of a few simulated datasets, so it has no interval. Randomly rotated modes "
+            f"stay under {rotated:.3f}. {test.control}"
         )
-        return Evidence(control, share, passed=share > rotated, doubt=self.model_doubt())
+        found = Evidence(control, share, passed=test.passed and share > rotated, needs=test.needs)
+        return found._replace(**self.model_doubt())  # type: ignore[arg-type]

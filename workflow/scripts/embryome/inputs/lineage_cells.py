@@ -6,14 +6,18 @@ from pathlib import Path
 import pandas as pd
 
 from embryome.errors import InputError
-from embryome.inputs.cell_sheet import read_cell_sheet, read_obs, require_known
+from embryome.inputs.cell_sheet import NO_VALUE, read_cell_sheet, read_obs, require_known
 from embryome.inputs.messages import some
 from embryome.inputs.table_numbers import stage_numbers
+
+KNOWN = ("blastomere", "side")  # of all cells or some
+SIDE_WORDS = {"": "", "right": "right", "r": "right", "left": "left", "l": "left"}
 
 
 def column_names(columns: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
     """The required and the optional columns. A mother column that the config names is required."""
     required = [str(columns["embryo"]), str(columns["stage"])]
+    required += [name for role in KNOWN if (name := columns[role])]
     return ([*required, columns["mother"]], []) if columns["mother"] else (required, ["mother"])
 
 
@@ -29,7 +33,7 @@ def read_lineage_cells(
 
 
 def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Path) -> pd.DataFrame:
-    """The checked columns embryo, stage (a number) and, if it is known, mother."""
+    """The checked columns embryo, stage (a number) and, those that are known of the others."""
     if not len(found):
         raise InputError(f"{path} lists no cells.")
     names = {role: columns[role] or role for role in ("embryo", "stage", "mother")}
@@ -47,7 +51,32 @@ def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Pat
                     f"{path}: embryo {embryo!r} at stage {stage} has the mothers {some(mothers)}. "
                     "Give each embryo of a stage a name of its own, and one mother."
                 )
+    for role in KNOWN:
+        if name := columns[role]:
+            cells[role] = ["" if NO_VALUE.fullmatch(value) else value for value in found[name]]
+    if "side" in cells:
+        if unknown := [word for word in cells.side.unique() if word.lower() not in SIDE_WORDS]:
+            raise InputError(
+                f"{path}: {columns['side']!r} holds {some(unknown)}. Write left or right, or "
+                "leave it blank."
+            )
+        cells["side"] = [SIDE_WORDS[word.lower()] for word in cells.side]
     return cells
+
+
+def require_room(cells: pd.DataFrame, *, copies: int, path: Path) -> None:
+    """Refuses an embryo that has a blastomere, or one of its sides, too often."""
+    for keys, most in ((["blastomere"], copies), (["blastomere", "side"], 1)):
+        if set(keys) <= set(cells):
+            counts = (
+                cells[(cells[keys] != "").all(axis=1)].groupby(["stage", "embryo", *keys]).size()
+            )
+            if len(crowded := counts[counts > most]):
+                stage, embryo, *place = crowded.index[0]
+                raise InputError(
+                    f"{path}: embryo {embryo!r} at stage {stage} has {crowded.iloc[0]} cells that "
+                    f"are {' '.join(place)}, and room for {most}. Leave a doubtful name blank."
+                )
 
 
 def embryo_table(cells: pd.DataFrame, *, sides: int, path: Path) -> pd.DataFrame:

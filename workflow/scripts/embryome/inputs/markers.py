@@ -8,6 +8,7 @@ from embryome.errors import InputError
 from embryome.inputs.sheets import read_sheet, require_filled
 from embryome.inputs.table_numbers import stage_numbers
 from embryome.inputs.text import TRUTHS, tidy
+from embryome.lineage.geometry import require_blastomeres
 
 
 def stage_rows(
@@ -22,11 +23,7 @@ def stage_rows(
     if required == "gene":  # only in a table of names may a place stay open
         require_filled(table, path, ["blastomere"])
     rows = table[(stage_numbers(table.stage, path) == int(stage)) & (table.blastomere != "")]
-    if unknown := sorted(set(rows.blastomere) - set(blastomeres)):
-        raise InputError(
-            f"{path}: stage {stage} has no blastomere {unknown[0]!r}. Case matters. "
-            f"Choose from: {', '.join(blastomeres)}."
-        )
+    require_blastomeres(rows.blastomere, blastomeres, stage, path)
     return rows
 
 

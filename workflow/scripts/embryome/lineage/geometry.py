@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +15,7 @@ from embryome.errors import InputError
 # Conklin's scheme: the line, the generation, and the cell's number in it, as in `B6.1`.
 CONKLIN_NAME = re.compile(r"([A-Za-z])(\d+)\.(\d+)")
 COLUMNS = ["cell_a", "cell_b", "relation"]
+SIDES = ("right", "left")
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -94,6 +95,16 @@ def check_contacts(contacts: pd.DataFrame, *, stage: int, symmetric: bool) -> No
         )
         raise InputError(
             f"stage {stage} names {len(names)} cells ({', '.join(names)}), but {expected}."
+        )
+
+
+def require_blastomeres(
+    names: Iterable[str], blastomeres: Sequence[str], stage: int | str, where: object
+) -> None:
+    if unknown := sorted(set(names) - set(blastomeres)):
+        raise InputError(
+            f"{where}: stage {stage} has no blastomere {unknown[0]!r}. Case matters. "
+            f"Choose from: {', '.join(blastomeres)}."
         )
 
 

@@ -68,6 +68,10 @@ class Stages:
         """Those with a sparse model that is a finding."""
         return sorted({*self.fitted()} & {*self.placed()} & {*self.with_signal()})
 
+    def drawn(self) -> list[int]:
+        """Those with a Figure 7, which the main stage has even if it is no finding."""
+        return sorted({*self.sparse()} | ({*self.main()} & {*self.placed()}))
+
     def compared(self) -> list[int]:
         """The fitted stages, for a figure that needs at least one."""
         if not (stages := self.fitted()):

@@ -1,6 +1,8 @@
 """Principal components of what is left, and how many of them stand above noise."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -29,23 +31,31 @@ class Null:
     threshold: float  # what their largest one stays under, 19 times in 20
 
 
-def permutation_null(
-    values: Floats, cells: Cells, remove: Remove, *, permutations: int, rng: np.random.Generator
-) -> Null:
-    """Permutes each gene's residuals over the cells, which keeps its distribution.
+def permuted_spectra(
+    values: Floats, cells: Cells, remove: Remove, *, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Endless. Permutes each gene's residuals over the cells, which keeps its distribution.
 
     The removal packs the variance into fewer dimensions, and that alone lifts singular values. So
     it is repeated on each permutation, and every gene is then given its variance back.
     """
     residuals = remove(values, cells).residuals
     known, sizes = values - residuals, np.linalg.norm(residuals, axis=0)
-    spectra = []
-    for _ in range(permutations):
+    while True:
         permuted = remove(known + rng.permuted(residuals, axis=0), cells).residuals
         left = np.linalg.norm(permuted, axis=0)
-        spectra.append(singular_values(permuted * sizes / np.where(left > 0, left, 1)))
+        yield singular_values(permuted * sizes / np.where(left > 0, left, 1))
+
+
+def summarise_null(spectra: Sequence[Floats]) -> Null:
     largest = np.quantile([spectrum[0] for spectrum in spectra], NULL_QUANTILE, method="higher")
     return Null(np.mean(spectra, axis=0), float(largest))
+
+
+def permutation_null(
+    values: Floats, cells: Cells, remove: Remove, *, permutations: int, rng: np.random.Generator
+) -> Null:
+    return summarise_null([*islice(permuted_spectra(values, cells, remove, rng=rng), permutations)])
 
 
 def most_components(leverage: Floats, cells: Cells, n_genes: int) -> int:

@@ -4,6 +4,7 @@ With mirror symmetry J = [[A, B], [B, A]], which splits into the halves A + B (b
 and A - B (the sides opposed). Without it there is one half, J itself.
 """
 
+import copy
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,12 +18,11 @@ from embryome.maxent.covariances import Cells, average, within
 from embryome.maxent.inverse import invert
 from embryome.maxent.terms import (
     DIRECTED,
-    WITHIN,
     Layout,
     Term,
     adjacency,
     candidate_terms,
-    family_terms,
+    within_terms,
 )
 
 # A within-cell variance is raised to this share of the mean one before it is inverted.
@@ -112,12 +112,7 @@ class Model:
 
     @classmethod
     def with_terms(cls, layout: Layout, terms: Sequence[Term]) -> Self:
-        own = [
-            term
-            for cell_type in range(layout.n_types)
-            for term in family_terms(WITHIN, layout.n_pcs, (cell_type,))
-        ]
-        return cls(layout, design_matrix(layout, [*own, *terms]))
+        return cls(layout, design_matrix(layout, [*within_terms(layout), *terms]))
 
     @classmethod
     def with_candidates(cls, layout: Layout) -> Self:
@@ -126,7 +121,10 @@ class Model:
     def tied(self, ties: sparse.csr_array) -> Self:
         """The model whose each interaction is a row of `ties`: a weighted sum of this one's."""
         own, terms = self.design[: self.n_within], self.design[self.n_within :]
-        return type(self)(self.layout, sparse.vstack([own, ties @ terms], format="csr"))
+        model = copy.copy(self)  # the readout stays, and takes longer to build than a small fit
+        model.design = sparse.vstack([own, ties @ terms], format="csr").sorted_indices()
+        model.n_terms, model._design_t = ties.shape[0], model.design.T
+        return model
 
     def pack(self, couplings: Floats, values: Floats | Sequence[float]) -> Floats:
         """The parameters, from each type's within-cell matrix and each interaction's value."""

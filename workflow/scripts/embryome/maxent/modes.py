@@ -33,16 +33,20 @@ class Modes:
 
 
 def collective_modes(model: Model, parameters: Floats) -> Modes:
-    layout = model.layout
-    variances, axes = np.linalg.eigh(model.inverses(parameters))
+    return principal_modes(model.inverses(parameters), model.layout.n_pcs)
+
+
+def principal_modes(inverses: Floats, n_pcs: int) -> Modes:
+    """From the inverse of each half of J."""
+    variances, axes = np.linalg.eigh(inverses)
     vectors = axes.swapaxes(1, 2).reshape(variances.size, -1)
     largest = np.abs(vectors).argmax(axis=1)
     vectors = vectors * np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
     opposed = np.arange(variances.size) >= variances.shape[1]
-    if layout.copies == 2:
+    if len(inverses) == 2:
         vectors = np.hstack([vectors, np.where(opposed[:, None], -vectors, vectors)]) / np.sqrt(2)
     order = np.argsort(-variances.ravel(), kind="stable")
-    patterns = vectors[order].reshape(len(order), -1, layout.n_pcs)
+    patterns = vectors[order].reshape(len(order), -1, n_pcs)
     return Modes(variances.ravel()[order], patterns, opposed[order])
 
 

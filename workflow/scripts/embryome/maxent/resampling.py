@@ -1,12 +1,13 @@
 """The uncertainty of the covariances, and data made anew from a fitted model."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from embryome.arrays import Floats, Ints
-from embryome.maxent.covariances import Cells, measure
-from embryome.maxent.residuals import remove_types_and_time, type_means
+from embryome.maxent.covariances import Cells, average, measure
+from embryome.maxent.residuals import remove_types_and_time, restored_scores
 from embryome.maxent.shuffles import permutation_within
 
 
@@ -18,6 +19,15 @@ class NoisyCells:
     error: Floats
     cells: Cells
     components: Floats  # PCs x genes
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Of zygotic genes: what every model is fitted to."""
+        return restored_scores(self.mean, self.cells, self.components)
+
+    @cached_property
+    def covariances(self) -> Floats:
+        return measure(self.scores, self.cells)
 
 
 def resample_embryos(cells: Cells, rng: np.random.Generator) -> tuple[Ints, Cells]:
@@ -31,7 +41,17 @@ def covariance_draw(expression: NoisyCells, *, rng: np.random.Generator) -> Floa
     """Bootstraps the embryos, samples the posterior, and removes the known variation again."""
     rows, drawn = resample_embryos(expression.cells, rng)
     values = rng.normal(expression.mean[rows], expression.error[rows])
-    return measure(remove_types_and_time(values, drawn).residuals @ expression.components.T, drawn)
+    return measure(restored_scores(values, drawn, expression.components), drawn)
+
+
+def centred_draws(expression: NoisyCells, count: int, *, rng: np.random.Generator) -> Floats:
+    """Draws whose mean is the data's own covariances.
+
+    Left alone it would be far smaller, since the removal takes more from repeated embryos.
+    """
+    draws = np.array([covariance_draw(expression, rng=own) for own in rng.spawn(count)])
+    draws = np.where(np.isnan(draws).all(axis=0), expression.covariances, draws)
+    return draws - average(draws) + expression.covariances
 
 
 def random_places(cells: Cells, place_types: Ints, *, rng: np.random.Generator) -> Ints:
@@ -48,14 +68,10 @@ def resimulate(
 ) -> NoisyCells:
     """The same embryos, cells, error bars and known variation, with PCs drawn from a model.
 
-    `covariance` is over places x PCs. It was fitted to posterior draws, so it includes the error
-    bars, and they are taken out here because drawing from the new data adds them again.
+    `covariance` is over places x PCs.
     """
     cells, components = expression.cells, expression.components
-    errors = type_means(np.square(expression.error), cells)
-    noise = np.einsum("ig,tg,jg->tij", components, errors, components)[place_types]
-    per_place = np.einsum("pq,pij->piqj", np.eye(len(place_types)), noise)
-    variances, axes = np.linalg.eigh(covariance - per_place.reshape(covariance.shape))
+    variances, axes = np.linalg.eigh(covariance)
     draws = rng.standard_normal((cells.n_embryos, len(axes))) * np.sqrt(variances.clip(0)) @ axes.T
     embryos = draws.reshape(cells.n_embryos, len(place_types), len(components))
     scores = embryos[cells.embryos, random_places(cells, place_types, rng=rng)]

@@ -76,6 +76,22 @@ def remove_types_and_time(values: Floats, cells: Cells) -> Removal:
     return Removal(centred - offset[:, None] * directions[cells.types], leverage)
 
 
+def restored_scores(values: Floats, cells: Cells, components: Floats) -> Floats:
+    """Cells x PCs, less types and time, but with the covariances that they had before.
+
+    The removal takes two of the embryos' degrees of freedom from each type's mean in an embryo,
+    and none from the differences within it. That shrinks the covariances between types, and makes
+    the cells of one type look opposed. So those means are scaled back up.
+    """
+    removal = remove_types_and_time(values, cells)
+    scores = removal.residuals @ components.T
+    means = scores - subtract_means(scores, cells.embryos * cells.n_types + cells.types)
+    embryos = (cells.counts > 0).sum(axis=0)
+    left = np.round(embryos - cells.by_type @ removal.leverage)
+    scales = np.sqrt(np.divide(embryos, left, out=np.ones(len(left)), where=left > 0))
+    return scores + (scales - 1)[cells.types, None] * means
+
+
 def remove_embryos(values: Floats, cells: Cells) -> Removal:
     """For maternal genes: each embryo's mean, which takes its mother's with it."""
     leverage = 1 / cells.counts.sum(axis=1)[cells.embryos]

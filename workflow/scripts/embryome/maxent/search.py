@@ -9,7 +9,7 @@ from embryome.arrays import Bools, Floats, Ints
 from embryome.maxent.covariances import average
 from embryome.maxent.model import Model
 from embryome.maxent.ranking import Ranking, rank
-from embryome.maxent.selection import TOLERANCE, Explanation, grow, penalty_path
+from embryome.maxent.selection import PATH_TOLERANCE, TOLERANCE, Explanation, grow, penalty_path
 from embryome.maxent.twins import Twins, find_twins
 
 
@@ -19,12 +19,21 @@ class PenalisedFits(NamedTuple):
 
 
 def penalised_fits(
-    model: Model, draws: Floats, penalties: Floats, *, batch: slice | None = None
+    model: Model,
+    draws: Floats,
+    penalties: Floats,
+    *,
+    batch: slice | None = None,
+    start: Floats | None = None,
+    tolerance: float = PATH_TOLERANCE,
 ) -> PenalisedFits:
     """Of a `batch` of the draws, or of all. Batches can be joined in order."""
     # A type that a bootstrap happened to miss would be free to take any variance at all.
     filled = np.where(np.isnan(draws), average(draws), draws)[batch or slice(None)]
-    paths = [list(penalty_path(model, draw, penalties)) for draw in filled]
+    paths = [
+        list(penalty_path(model, draw, penalties, start=start, tolerance=tolerance))
+        for draw in filled
+    ]
     return PenalisedFits(
         np.array([[fit.parameters[model.n_within :] for fit in path] for path in paths]),
         np.array([[fit.converged for fit in path] for path in paths]),

@@ -14,16 +14,21 @@ from embryome.maxent.model import Model
 # The search for the weakest penalty halves it at most this often.
 MOST_HALVINGS = 30
 TOLERANCE = 1e-6  # of a fit with no penalty
+PATH_TOLERANCE = 1e-3
 
 
 def penalty_path(
-    model: Model, target: Floats, penalties: Floats, *, tolerance: float = 1e-3
+    model: Model,
+    target: Floats,
+    penalties: Floats,
+    *,
+    start: Floats | None = None,
+    tolerance: float = PATH_TOLERANCE,
 ) -> Iterator[Fit]:
     """A fit for each of the falling penalties, each started from the one before.
 
     The tolerance is loose because the objective differs a hundred times more between draws.
     """
-    start = None
     for penalty in penalties:
         result = fit(model, target, penalty=penalty, start=start, tolerance=tolerance)
         start = result.parameters

@@ -13,6 +13,7 @@ from embryome.arrays import Floats, Ints
 
 EMBRYO_WIDE, SISTER, NEIGHBOUR = "embryo-wide", "sister", "neighbour"
 MIDLINE, DIRECTED, WITHIN = "midline", "directed", "within"
+SIDE_WIDE = "side-wide"  # all the cells of one side, which covariances between types cannot see
 
 
 def no_pairs() -> Ints:
@@ -69,6 +70,8 @@ def adjacency(layout: Layout, family: str, cells: tuple[int, ...] = ()) -> Float
     if family == EMBRYO_WIDE:
         joined[:] = 1
         np.fill_diagonal(same, 0)
+    elif family == SIDE_WIDE:
+        same[:] = 1 - np.eye(len(same))
     elif family in (SISTER, NEIGHBOUR):
         first, second = (layout.sisters if family == SISTER else layout.contacts).T
         same[first, second] = same[second, first] = 1
@@ -90,6 +93,12 @@ def family_terms(family: str, n_pcs: int, cells: Iterable[int] = ()) -> list[Ter
     cells = tuple(map(int, cells))
     pairs = itertools.product(range(n_pcs), repeat=2)
     return [Term(family, cells, (i, j)) for i, j in pairs if family == DIRECTED or i <= j]
+
+
+def within_terms(layout: Layout) -> list[Term]:
+    """The couplings within a cell of each type, which every model has."""
+    types = range(layout.n_types)
+    return [term for own in types for term in family_terms(WITHIN, layout.n_pcs, (own,))]
 
 
 def general_families(layout: Layout) -> list[str]:

@@ -5,6 +5,7 @@ The launcher loads this file by path, so it imports nothing from the package.
 
 import difflib
 import json
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -191,6 +192,9 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
         settings["simulated"] |= settings["simulate"] is not None
         if settings["kind"] == "lineage":
             settings["copies"] = settings["sides"] if settings["symmetric"] else 1
+            is_table = re.search(r"\.(tsv|csv|txt)(\.gz)?$", settings["gene_names"] or "", re.I)
+            settings["gene_table"] = settings["gene_names"] if is_table else None
+            settings["gene_names"] = None if is_table else settings["gene_names"]
         datasets[name] = settings
 
     run = user.get("run") or list(user.get("datasets", {})) or shipped["run"]

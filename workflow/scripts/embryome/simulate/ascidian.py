@@ -36,7 +36,7 @@ PROGRAMME_VARIANCES = (8.0, 8.4, 6.0, 4.8, 3.84)
 class Interaction(NamedTuple):
     """One term of J. Its strength is the partial correlation of the two programmes."""
 
-    family: str  # embryo-wide, sister, neighbour, midline or directed
+    family: str  # embryo-wide, side-wide, sister, neighbour, midline or directed
     cells: tuple[str, ...]
     programmes: tuple[int, int]  # from 1
     strength: float

@@ -17,7 +17,7 @@ from embryome.errors import InputError
 from embryome.lineage.geometry import Geometry
 from embryome.simulate import ascidian
 from embryome.simulate.ascidian import Interaction
-from embryome.simulate.interactions import precision
+from embryome.simulate.interactions import precision, with_left_right
 
 MARKERS_PER_CLADE = 5
 PUBLISHED_PER_CLADE = 2  # of those, how many the marker table gives away
@@ -43,6 +43,8 @@ class Design:
     variance_ratio: float
     varying_stages: Sequence[int]
     sides: int
+    left_right: float = 0
+    left_right_by: str = "side"
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,14 @@ def simulate_stage(
     if geometry and stage in design.varying_stages:
         terms = ascidian.INTERACTIONS.get(stage, ()) if terms is None else terms
         planted = [term._replace(strength=design.coupling * term.strength) for term in terms]
+        if design.left_right:
+            planted = with_left_right(
+                planted,
+                geometry,
+                np.array(variances),
+                share=design.left_right,
+                by=design.left_right_by,
+            )
         programmes = spread * draw_programmes(
             n_embryos, geometry, planted, np.array(variances), rng
         )
@@ -177,7 +187,7 @@ def simulate_stage(
     depth = design.reads_per_gene * design.genes * rng.lognormal(0, DEPTH_SPREAD, (len(kept), 1))
     counts = rng.poisson(depth * softmax(expression[kept], axis=1)).astype(np.int32)
 
-    cells["staging_time"] = times[embryo]
+    cells["staging_time"], cells["spread"] = times[embryo], spread[:, 0]
     cells[[f"PC{number + 1}" for number in range(len(variances))]] = programmes
     cells = cells.iloc[kept].drop(columns="number").reset_index(drop=True)
     numbers = cells.groupby("embryo").cumcount() + 1

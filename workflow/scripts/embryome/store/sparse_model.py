@@ -7,7 +7,7 @@ import numpy as np
 from embryome.lineage.modes.sparse import SparseModel
 from embryome.maxent.terms import Layout
 
-ARRAYS = ("ties", "parameters", "independent", "term_ranks")
+ARRAYS = ("ties", "parameters", "term_ranks")
 
 
 def write_model(fitted: SparseModel, path: Path) -> None:

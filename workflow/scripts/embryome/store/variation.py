@@ -23,6 +23,7 @@ def write_expression(named: NamedExpression, path: Path) -> None:
         components=expression.components,
         genes=np.array(named.genes, dtype=str),
         type_names=np.array(named.type_names, dtype=str),
+        known=named.known,
     )
 
 
@@ -30,7 +31,8 @@ def read_expression(path: Path) -> NamedExpression:
     with np.load(path) as saved:
         cells = Cells(saved["types"], saved["embryos"], len(saved["type_names"]))
         expression = NoisyCells(saved["mean"], saved["error"], cells, saved["components"])
-        return NamedExpression(expression, saved["genes"].tolist(), saved["type_names"].tolist())
+        names = saved["genes"].tolist(), saved["type_names"].tolist()
+        return NamedExpression(expression, *names, saved["known"])
 
 
 def read_layout(paths: NamedPaths, *, copies: int) -> NamedLayout:

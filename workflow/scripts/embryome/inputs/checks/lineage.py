@@ -9,12 +9,17 @@ import pandas as pd
 
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import lookalike_notes
-from embryome.inputs.lineage_cells import describe_stages, embryo_table, read_lineage_cells
+from embryome.inputs.lineage_cells import (
+    describe_stages,
+    embryo_table,
+    read_lineage_cells,
+    require_room,
+)
 from embryome.inputs.lineage_counts import open_lineage
 from embryome.inputs.markers import read_markers, read_type_names
 from embryome.inputs.messages import some
-from embryome.lineage.geometry import Geometry
-from embryome.lineage.types.naming import find_gene
+from embryome.lineage.geometry import Geometry, require_blastomeres
+from embryome.lineage.types.naming import find_marker
 
 # Below this, no split of the cells and no variation between embryos can be tested.
 FEWEST_EMBRYOS = 3
@@ -33,7 +38,8 @@ def require_stages(stages: Sequence[int], settings: Mapping[str, Any]) -> list[i
 def marker_notes(
     stages: Sequence[int],
     relations: pd.DataFrame,
-    genes: Sequence[str] | None,
+    cells: pd.DataFrame,
+    genes: pd.DataFrame | None,
     *,
     markers: Path | None,
     type_names: Path | None,
@@ -44,16 +50,18 @@ def marker_notes(
             continue
         blastomeres = list(Geometry.from_table(rows, sides=1).blastomeres)
         read_type_names(type_names, stage, blastomeres)
+        known = cells[cells["stage"] == int(stage)].get("blastomere", [])
+        require_blastomeres(filter(None, known), blastomeres, stage, "`columns.blastomere`")
         listed = read_markers(markers, stage, blastomeres)
         if genes is None:
             continue
         names = zip(listed["gene"], listed["name"], strict=True)
         if absent := [
-            gene for gene, name in names if find_gene([gene, *name.split()], genes) is None
+            gene for gene, name in names if find_marker([gene, *name.split()], genes) is None
         ]:
             yield (
                 f"Stage {stage}: {len(absent)} of {len(listed)} markers are not in the counts, "
-                f"whose genes have names such as {genes[0]!r}: {some(absent)}."
+                f"whose genes have names such as {genes.index[0]!r}: {some(absent)}."
             )
 
 
@@ -66,6 +74,7 @@ def validate_lineage(
     dataset: str,
     markers: Path | None = None,
     type_names: Path | None = None,
+    gene_table: Path | None = None,
 ) -> pd.DataFrame:
     """Raises at the first fault, or else returns the notes.
 
@@ -74,12 +83,13 @@ def validate_lineage(
     if (origin := cells or path) is None:
         raise InputError("Give the counts, a sheet of cells, or both.")
     if path:
-        counts, _, embryos = open_lineage(path, settings, sheet=cells)
-        changes, genes = counts.notes, list(counts.genes.index)
+        counts, listed, embryos = open_lineage(path, settings, sheet=cells, gene_table=gene_table)
+        changes, genes = counts.notes, counts.genes
     else:
         listed = read_lineage_cells(settings["columns"], counts=origin, sheet=origin)
         embryos = embryo_table(listed, sides=settings["sides"], path=origin)
         changes, genes = [], None
+    require_room(listed, copies=settings["copies"], path=origin)
     notes = describe_stages(embryos, published=settings["published"]["embryos"])
     if embryos.groupby("stage").size().max() < FEWEST_EMBRYOS:
         raise InputError(
@@ -89,7 +99,7 @@ def validate_lineage(
         )
     stages = require_stages(sorted(set(embryos["stage"])), settings)
     doubts = list(lookalike_notes(embryos))
-    doubts += marker_notes(stages, relations, genes, markers=markers, type_names=type_names)
+    doubts += marker_notes(stages, relations, listed, genes, markers=markers, type_names=type_names)
     # With reads, the stages were described when the runs were listed.
     for note in notes + doubts if path else doubts:
         logging.getLogger(__name__).info(note)

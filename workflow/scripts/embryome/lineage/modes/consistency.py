@@ -1,16 +1,16 @@
-"""Compares the sparse model with the one inferred from data that it generated."""
+"""Compares a model with the one inferred from data that it generated."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
-from embryome.lineage.modes.placement import NamedLayout
-from embryome.lineage.modes.sparse import SparseModel
-from embryome.maxent.modes import Modes, collective_modes, random_directions
-from embryome.maxent.terms import candidate_terms, name_terms
-from embryome.streams import stream
+from embryome.lineage.modes.side_blind import ModeModel
+from embryome.maxent.arrangements import Embryos
+from embryome.maxent.modes import Modes, random_directions
 
-ROTATIONS = 1000
+DATASETS, ROTATIONS = 4, 100
 
 
 def agreement(directions: Floats, again: Modes) -> Floats:
@@ -19,36 +19,23 @@ def agreement(directions: Floats, again: Modes) -> Floats:
     return np.array([cosines[:, : len(directions)].max(axis=1), np.square(cosines) @ again.shares])
 
 
-def self_consistency(
-    true: SparseModel,
-    found: SparseModel,
-    named: NamedLayout,
+def found_again(
+    model: ModeModel,
+    embryos: Embryos,
+    fit: Callable[[Embryos, np.random.Generator], ModeModel],
     *,
-    stage: int,
     count: int,
-    seed: int,
-    caveat: str,
-) -> dict[str, pd.DataFrame]:
-    """The `ranks` of the true terms in the second search, and the leading modes' `overlaps`."""
-    rng = stream(seed, "lineage.self_consistency", stage=stage)
-    terms, rows = candidate_terms(named.layout), []
-    for rank, members in enumerate(true.members, 1):
-        name = name_terms([terms[term] for term in members], named.cell_names, named.layout.types)
-        new_rank = found.term_ranks[members].min()
-        rows.append(
-            (rank, name, new_rank, new_rank <= found.groups_kept, new_rank <= len(found.members))
-        )
-    ranks = pd.DataFrame(
-        rows, columns=["rank", "term", "rank_again", "kept_again", "in_model_again"]
-    )
-
-    modes, again = (collective_modes(fit.model, fit.parameters) for fit in (true, found))
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """The leading modes in fits to a few datasets like these embryos, beside random directions."""
+    modes = model.modes
     leading = modes.vectors[:count]
-    overlap, share = agreement(leading, again)
+    fits = [fit(embryos.drawn_from(model.covariance, rng=rng), rng).modes for _ in range(DATASETS)]
+    overlap, share = np.mean([agreement(leading, again) for again in fits], axis=0)
     rotated = np.array(
         [
             agreement(random_directions(leading.shape[1], len(leading), rng=rng), again)
-            for _ in range(ROTATIONS)
+            for again in fits * ROTATIONS
         ]
     )
     mean, high = rotated.mean(axis=0), np.quantile(rotated, 0.95, axis=0)
@@ -62,7 +49,4 @@ def self_consistency(
         "share_rotated": mean[1],
         "share_rotated_high": high[1],
     }
-    return {
-        "ranks": ranks.assign(caveat=caveat),
-        "overlaps": pd.DataFrame(overlaps).assign(caveat=caveat),
-    }
+    return pd.DataFrame(overlaps)

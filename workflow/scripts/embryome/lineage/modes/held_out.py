@@ -1,4 +1,4 @@
-"""How well models explain the covariances of embryos that they were not fitted to."""
+"""How well models explain embryos that they were not fitted to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,17 @@ from typing import Self
 import numpy as np
 
 from embryome.arrays import Bools, Floats
-from embryome.lineage.variation.jackknife import some_cells, some_expression, usable_folds
+from embryome.lineage.variation.effect_sizes import EffectSize
+from embryome.lineage.variation.jackknife import (
+    some_cells,
+    some_expression,
+    t_quantile,
+    usable_folds,
+)
+from embryome.maxent.arrangements import Embryos
 from embryome.maxent.covariances import Cells, between, measure
+from embryome.maxent.gaussian import Gaussian
+from embryome.maxent.marginal import log_likelihoods
 from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.residuals import remove_types_and_time
 
@@ -29,34 +38,37 @@ def held_out_eta(measured: Floats, shares: Floats, predicted: Floats) -> float:
     return float((weights * predicted * (2 * measured - predicted)).sum() / total)
 
 
-def pc_scores(expression: NoisyCells) -> Floats:
-    residuals = remove_types_and_time(expression.mean, expression.cells).residuals
-    return residuals @ expression.components.T
+def mean_gain(gains: Floats) -> EffectSize:
+    """From each held-out embryo's gain in log likelihood. Student's 95% interval."""
+    if not len(gains):
+        return EffectSize(np.nan, np.nan, np.nan)
+    reach = t_quantile(len(gains)) * gains.std(ddof=1) / np.sqrt(len(gains))
+    return EffectSize(gains.mean(), gains.mean() - reach, gains.mean() + reach)
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """For each fold: the cells that stay, their covariances, and those of the rest."""
+    """For each fold: the cells that stay, their expression, and the covariances of the rest.
+
+    The known variation is removed anew from those that stay, so they know nothing of the rest.
+    """
 
     folds: Sequence[Bools]
-    targets: list[Floats]
+    parts: list[NoisyCells]
     left_out: Floats
     shares: Floats
 
     @classmethod
-    def of(
-        cls, expression: NoisyCells, folds: Sequence[Bools], *, rng: np.random.Generator
-    ) -> Self:
-        # One posterior sample serves all folds, so that they differ only in their embryos.
-        sample = replace(expression, mean=rng.normal(expression.mean, expression.error))
-        parts = [some_expression(sample, kept) for kept in folds]
-        scores, outside = pc_scores(sample), [~kept for kept in folds]
-        groups: list[Cells] = [some_cells(sample.cells, chosen) for chosen in outside]
+    def of(cls, expression: NoisyCells, folds: Sequence[Bools]) -> Self:
+        cells, outside = expression.cells, [~kept for kept in folds]
+        groups: list[Cells] = [some_cells(cells, chosen) for chosen in outside]
         return cls(
             folds,
-            [measure(pc_scores(part), part.cells) for part in parts],
-            np.array([measure(scores[own], g) for own, g in zip(outside, groups, strict=True)]),
-            np.array([g.observations / np.maximum(sample.cells.observations, 1) for g in groups]),
+            [some_expression(expression, kept) for kept in folds],
+            np.array(
+                [measure(expression.scores[own], g) for own, g in zip(outside, groups, strict=True)]
+            ),
+            np.array([g.observations / np.maximum(cells.observations, 1) for g in groups]),
         )
 
     @classmethod
@@ -64,7 +76,30 @@ class CrossValidation:
         """Always the same, so that a stage's models are all scored on the same embryos."""
         rng = np.random.default_rng([seed, stage])
         kept = usable_folds(expression, remove_types_and_time, folds, rng=rng)
-        return cls.of(expression, kept, rng=rng)
+        return cls.of(expression, kept)
+
+    @property
+    def targets(self) -> list[Floats]:
+        return [part.covariances for part in self.parts]
+
+    def training(self, embryos: Embryos) -> list[Embryos]:
+        return [
+            replace(embryos, scores=part.scores, cells=part.cells, allowed=embryos.allowed[kept])
+            for kept, part in zip(self.folds, self.parts, strict=True)
+        ]
+
+    def log_likelihoods(
+        self, embryos: Embryos, fits: Sequence[Gaussian], *, rng: np.random.Generator
+    ) -> Floats:
+        """Of each embryo, under the fit of the fold that left it out. Empty if there are none."""
+        found = np.empty(embryos.cells.n_embryos * bool(self.folds))
+        for kept, fit in zip(self.folds, fits, strict=True):
+            rest = embryos.scores[~kept], some_cells(embryos.cells, ~kept)
+            held_out = Embryos(*rest, embryos.place_types, embryos.allowed[~kept])
+            found[np.unique(embryos.cells.embryos[~kept])] = log_likelihoods(
+                held_out, fit.coupling, rng=rng
+            )
+        return found
 
     def etas(self, predictions: Sequence[Floats]) -> tuple[float, float]:
         """Over all covariances, and over those between cells, from each fold's prediction."""

@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from embryome.arrays import Floats, Ints
-from embryome.lineage.modes import model_features
+from embryome.arrays import Floats
+from embryome.lineage.modes.draws import fit_draws
 from embryome.lineage.modes.held_out import HELD_OUT, SCORE_COLUMNS, CrossValidation
-from embryome.lineage.modes.mode_tables import profiles
+from embryome.lineage.modes.model_features import contact_features, contact_kinds
 from embryome.lineage.modes.placement import NamedLayout
 from embryome.lineage.modes.sparse import CHOICE, SparseModel
 from embryome.lineage.variation.effect_sizes import EffectSize, estimates_table
-from embryome.lineage.variation.jackknife import interval, some_expression
+from embryome.lineage.variation.jackknife import interval
 from embryome.maxent.model import Model
-from embryome.maxent.modes import collective_modes
-from embryome.maxent.resampling import NoisyCells, covariance_draw
-from embryome.maxent.search import Growth, penalised_fits, smallest_model
+from embryome.maxent.resampling import NoisyCells, centred_draws
+from embryome.maxent.search import Growth, smallest_model
 from embryome.maxent.terms import candidate_terms
 from embryome.streams import stream
 
@@ -37,41 +36,16 @@ def terms_needed(sizes: Sequence[int], etas: Sequence[float], enough: float) -> 
     )
 
 
-def feature_estimates(
-    fitted: SparseModel,
-    searches: Sequence[Growth],
-    axes: Mapping[str, Floats],
-    *,
-    count: int,
-    rng: np.random.Generator,
+def contact_estimates(
+    fitted: SparseModel, searches: Sequence[Growth], heights: Floats | None
 ) -> dict[tuple[str, str], EffectSize]:
-    layout = fitted.layout
-    kinds = model_features.contact_kinds(
-        layout, candidate_terms(layout), axes.get("animal-vegetal")
-    )
-
-    def features(model: Model, parameters: Floats, members: list[Ints]) -> model_features.Features:
-        modes = model_features.mode_features(collective_modes(model, parameters), axes, count=count)
-        return modes | model_features.contact_features(members, kinds)
-
-    observed = features(fitted.model, fitted.parameters, fitted.members)
-    independent = features(fitted.model, fitted.without_interactions, [])
-    folds = [
-        features(s.models[-1].model, s.models[-1].fit.parameters, [*map(s.twins.members, s.groups)])
-        for s in searches
-    ]
-    overlap = model_features.chance_overlap(layout.copies * layout.n_cells, layout.n_pcs, rng=rng)
-    tied, estimates = collective_modes(fitted.model, fitted.parameters).tied, {}
-    for (measure, subject), value in observed.items():
-        values = np.array([fold[measure, subject] for fold in folds])
-        if measure == "contacts":
-            low, high = interval(value, values, least=0)
-            chance = observed[measure, "any"] * kinds[subject].sum() / max(kinds["any"].sum(), 1)
-            estimates[measure, subject] = EffectSize(value, np.floor(low), np.ceil(high), chance)
-        elif measure == "mode share" or not tied[int(subject.split()[0]) - 1]:
-            chance = independent[measure, subject] if measure == "mode share" else overlap
-            ends = interval(value, values, least=0, most=1)
-            estimates[measure, subject] = EffectSize(value, *ends, chance)
+    kinds = contact_kinds(fitted.layout, candidate_terms(fitted.layout), heights)
+    observed, estimates = contact_features(fitted.members, kinds), {}
+    folds = [contact_features([*map(s.twins.members, s.groups)], kinds) for s in searches]
+    for (measure, kind), value in observed.items():
+        low, high = interval(value, np.array([fold[measure, kind] for fold in folds]), least=0)
+        chance = observed[measure, "any"] * kinds[kind].sum() / max(kinds["any"].sum(), 1)
+        estimates[measure, kind] = EffectSize(value, np.floor(low), np.ceil(high), chance)
     return estimates
 
 
@@ -86,7 +60,6 @@ def held_out_sparse(
     stage: int,
     held_out: Mapping[str, Any],
     sparse: Mapping[str, Any],
-    modes: Mapping[str, Any],
     sides: int,
     seed: int,
     caveat: str,
@@ -103,11 +76,12 @@ def held_out_sparse(
         stream(seed, "lineage.held_out_sparse", stage=stage),
     )
     choice, searches = {key: sparse[key] for key in CHOICE}, []
-    for kept, target in zip(validation.folds, validation.targets, strict=True):
-        part = some_expression(expression, kept)
-        draws = np.array([covariance_draw(part, rng=own) for own in rng.spawn(held_out["draws"])])
-        fits = penalised_fits(model, draws, penalties.penalty.to_numpy())
-        searches.append(smallest_model(model, target, fits, **choice, tolerance=TOLERANCE))
+    for part in validation.parts:
+        draws = centred_draws(part, held_out["draws"], rng=rng)
+        fits = fit_draws(model, draws, penalties.penalty.to_numpy())
+        searches.append(
+            smallest_model(model, part.covariances, fits, **choice, tolerance=TOLERANCE)
+        )
 
     growth = growth.assign(model="sparse", caveat=caveat)
     growth[HELD_OUT] = [
@@ -117,7 +91,7 @@ def held_out_sparse(
     enough, chosen = sparse["eta"], [search.models[-1] for search in searches]
     sizes = [growth.terms.iloc[-1], *(fit.model.n_terms for fit in chosen)]
     needed = terms_needed(sizes, [growth.eta.iloc[-1], *(fit.eta for fit in chosen)], enough)
-    axes = profiles(named.whole_embryo(), positions, sides=sides)
+    axes = named.profiles(positions, sides=sides)
     estimates = {("terms", f"eta {enough:g}"): needed}
-    estimates |= feature_estimates(fitted, searches, axes, count=modes["count"], rng=rng)
+    estimates |= contact_estimates(fitted, searches, axes.get("animal-vegetal"))
     return {"held_out": growth[SCORE_COLUMNS], "estimates": estimates_table(estimates)}

@@ -7,14 +7,19 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
-from embryome.lineage.modes.held_out import HELD_OUT, SCORE_COLUMNS, CrossValidation
+from embryome.lineage.modes.held_out import HELD_OUT, SCORE_COLUMNS, CrossValidation, mean_gain
 from embryome.lineage.modes.placement import NamedLayout
+from embryome.lineage.modes.sparse import TOLERANCE
 from embryome.lineage.variation.effect_sizes import EffectSize, estimates_table
 from embryome.lineage.variation.jackknife import interval
+from embryome.lineage.variation.named_expression import NamedExpression
+from embryome.maxent.arrangements import Embryos
 from embryome.maxent.covariances import average, block_types
+from embryome.maxent.likelihood import fit_side_blind
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.selection import Explanation, explain
-from embryome.maxent.terms import Layout, family_terms, general_families
+from embryome.maxent.terms import Layout, Term, family_terms, general_families
+from embryome.streams import stream
 
 # As in the paper's Figure 5. More would make each cell's block too small to see.
 MATRIX_PCS = 2
@@ -55,16 +60,24 @@ def matrix_table(result: Explanation, named: NamedLayout) -> pd.DataFrame:
     return pd.DataFrame(table | values)
 
 
-def hypothesis_models(layout: Layout) -> dict[str, Model]:
+def hypothesis_terms(layout: Layout) -> dict[str, list[Term]]:
     """From the least spatial to the most."""
-    terms = {name: family_terms(name, layout.n_pcs) for name in general_families(layout)}
-    return {name: Model.with_terms(layout, terms.get(name, [])) for name in ("none", *terms)}
+    return {"none": []} | {
+        name: family_terms(name, layout.n_pcs) for name in general_families(layout)
+    }
+
+
+def hypothesis_models(layout: Layout) -> dict[str, Model]:
+    return {name: Model.with_terms(layout, own) for name, own in hypothesis_terms(layout).items()}
 
 
 def fit_hypotheses(named: NamedLayout, draws: Floats, *, caveat: str) -> dict[str, pd.DataFrame]:
     """Their `scores`, measured and predicted `covariances`, and the last one's `matrices`."""
     target = average(draws)
-    results = {name: explain(m, target) for name, m in hypothesis_models(named.layout).items()}
+    results = {
+        name: explain(m, target, tolerance=TOLERANCE)
+        for name, m in hypothesis_models(named.layout).items()
+    }
     measured = covariance_table(draws, list(named.type_names))
     compared = [
         measured.assign(hypothesis=name, predicted=result.covariances.ravel())
@@ -85,14 +98,33 @@ def fit_hypotheses(named: NamedLayout, draws: Floats, *, caveat: str) -> dict[st
     }
 
 
+def held_out_likelihoods(
+    layout: Layout, embryos: Embryos, validation: CrossValidation, *, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """Each embryo's, under each hypothesis as fitted by likelihood to other embryos."""
+    parts, found = validation.training(embryos), {}
+    for name, terms in hypothesis_terms(layout).items():
+        fits = [fit_side_blind(layout, part, terms, rng=rng).model for part in parts]
+        found[name] = validation.log_likelihoods(embryos, fits, rng=rng)
+    return found
+
+
 def held_out_hypotheses(
-    layout: Layout, scores: pd.DataFrame, validation: CrossValidation
+    named: NamedLayout,
+    zygotic: NamedExpression,
+    scores: pd.DataFrame,
+    *,
+    stage: int,
+    folds: int,
+    seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """Fits each again with embryos left out, for its `held_out` eta and its `estimates`."""
+    """Fits each with embryos left out, for their `likelihoods`, `held_out` eta and `estimates`."""
+    layout, rng = named.layout, stream(seed, "lineage.hypotheses", stage=stage)
+    validation = CrossValidation.of_stage(zygotic.expression, stage=stage, folds=folds, seed=seed)
     scores, models = scores.rename(columns={"hypothesis": "model"}), hypothesis_models(layout)
     observed, etas, held_out = dict(zip(scores.model, scores.eta, strict=True)), {}, []
     for name in observed:
-        fits = [explain(models[name], target) for target in validation.targets]
+        fits = [explain(models[name], target, tolerance=TOLERANCE) for target in validation.targets]
         etas[name] = np.array([fit.eta for fit in fits])
         held_out.append(validation.etas([fit.covariances for fit in fits]))
     scores[HELD_OUT] = held_out
@@ -105,4 +137,16 @@ def held_out_hypotheses(
         gain, gains = observed[name] - observed[other], etas[name] - etas[other]
         ends = interval(gain, gains, least=-1, most=1)
         estimates["eta gain", f"{name} over {other}"] = EffectSize(gain, *ends)
-    return {"held_out": scores[SCORE_COLUMNS], "estimates": estimates_table(estimates)}
+    logs = held_out_likelihoods(layout, named.embryos(zygotic), validation, rng=rng)
+    for name, other in itertools.permutations(observed, 2):
+        estimates["held-out gain", f"{name} over {other}"] = mean_gain(logs[name] - logs[other])
+    rows = [
+        (name, *pair)
+        for name, own in logs.items()
+        for pair in zip(own, own - logs["none"], strict=True)
+    ]
+    return {
+        "held_out": scores[SCORE_COLUMNS],
+        "likelihoods": pd.DataFrame(rows, columns=["model", "log_likelihood", "gain"]),
+        "estimates": estimates_table(estimates),
+    }

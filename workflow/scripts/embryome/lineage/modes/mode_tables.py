@@ -1,31 +1,49 @@
-"""Describes the sparse model: its graph, and its leading modes in cells, genes and body axes."""
+"""A stage's leading modes in cells, genes and body axes, with intervals over embryos."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import special, stats
 
 from embryome.arrays import Floats
+from embryome.lineage.modes.consistency import found_again
+from embryome.lineage.modes.held_out import CrossValidation, mean_gain
+from embryome.lineage.modes.model_features import chance_overlap, mode_features
 from embryome.lineage.modes.placement import NamedLayout
-from embryome.lineage.modes.sparse import SparseModel
+from embryome.lineage.modes.side_blind import REMOVED, ModeModel, SideTest, fit_modes, weigh_sides
+from embryome.lineage.variation.effect_sizes import EffectSize, estimates_table
+from embryome.lineage.variation.jackknife import interval
 from embryome.lineage.variation.named_expression import NamedExpression
-from embryome.maxent.modes import Modes, collective_modes, feature_loadings, profile_overlap
-from embryome.maxent.terms import adjacency, candidate_terms
+from embryome.maxent.arrangements import Embryos
+from embryome.maxent.likelihood import fit_side_blind
+from embryome.maxent.modes import Modes, feature_loadings, profile_overlap
+from embryome.maxent.residuals import subtract_means
+from embryome.maxent.terms import Layout
+from embryome.streams import stream
 
-AXES = {"left-right": "x", "animal-vegetal": "z", "anterior-posterior": "y"}
+SIDE_TEST_COLUMNS = ["share", "null_median", "null_largest", "draws", "p", "level", "passed"]
 
 
-def edge_table(fitted: SparseModel, named: NamedLayout) -> pd.DataFrame:
-    """The pairs of cells that each term joins. A pair is `certain` unless the term has twins."""
-    terms, cells = candidate_terms(named.layout), named.whole_embryo()
-    ends, rows = cells[["blastomere", "side"]].to_numpy(), []
-    for rank, members in enumerate(fitted.members, 1):
-        places = dict.fromkeys((terms[term].family, terms[term].cells) for term in members)
-        for family, own in places:
-            joined = adjacency(named.layout, family, own)
-            whole = joined[0] if len(joined) == 1 else np.block([[*joined], [*joined[::-1]]])
-            for a, b in np.argwhere(np.triu(whole + whole.T)):
-                rows.append((rank, family, *ends[a], *ends[b], len(places) == 1))
-    columns = ["rank", "family", "cell_a", "side_a", "cell_b", "side_b", "certain"]
-    return pd.DataFrame(rows, columns=columns)
+def as_seen(modes: Modes, layout: Layout, *, sided: bool) -> Modes:
+    """Gives one value to the blastomeres of a type, and to both sides unless they were told apart.
+
+    Differences among those come from the contact graph, and the data have no say in them.
+    """
+    groups = np.concatenate(
+        [layout.types + sided * side * layout.n_types for side in range(layout.copies)]
+    )
+    by_cell = modes.patterns.swapaxes(0, 1).reshape(len(groups), -1)
+    means = (by_cell - subtract_means(by_cell, groups)).round(12)
+    return replace(modes, patterns=means.reshape(len(groups), -1, layout.n_pcs).swapaxes(0, 1))
+
+
+def matched(modes: Modes, other: Modes, count: int) -> tuple[np.ndarray, Floats]:
+    """For each leading mode, the other model's that is most like it, and their signed cosine."""
+    cosines = modes.vectors[:count] @ other.vectors.T
+    nearest = np.abs(cosines).argmax(axis=1)
+    return nearest, cosines[np.arange(len(nearest)), nearest]
 
 
 def share_table(modes: Modes, model: str) -> pd.DataFrame:
@@ -41,46 +59,144 @@ def share_table(modes: Modes, model: str) -> pd.DataFrame:
     )
 
 
-def profiles(cells: pd.DataFrame, positions: pd.DataFrame, *, sides: int) -> dict[str, Floats]:
-    """What a mode is compared with: all cells alike, and a gradient along each known axis."""
-    known: dict[str, Floats] = {"uniform": np.ones(len(cells))}
-    if len(positions):
-        placed = cells.merge(positions, on=["blastomere", "side"], how="left")
-        for axis, column in AXES.items():
-            along = placed[column].to_numpy(float)
-            if np.ptp(along) > 0 and (sides == 2 or column != "x"):
-                known[axis] = along - along.mean()
-    return known
+def share_interval(share: float, folds: Floats) -> Floats:
+    return special.expit(interval(special.logit(share), special.logit(folds)))
+
+
+def leading_modes(
+    modes: Modes, folds: Sequence[Modes], named: NamedLayout, *, count: int, sided: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The intervals of their shares, and their patterns."""
+    layout, cells, shares, patterns = named.layout, named.whole_embryo(), [], []
+    seen, *others = (as_seen(each, layout, sided=sided) for each in (modes, *folds))
+    matches = [matched(modes, fold, count) for fold in folds]
+    for mode, pattern in enumerate(seen.patterns[:count]):
+        twins = [
+            (o, at[mode], cosine[mode]) for o, (at, cosine) in zip(others, matches, strict=True)
+        ]
+        ends = share_interval(modes.shares[mode], np.array([o.shares[at] for o, at, _ in twins]))
+        shares.append((*ends, min((abs(cosine) for _, _, cosine in twins), default=np.nan)))
+        again = np.reshape(
+            [np.sign(c) * o.patterns[at] for o, at, c in twins], (-1, *pattern.shape)
+        )
+        for pc, values in enumerate(pattern.T):
+            low, high = np.transpose([interval(x, again[:, c, pc]) for c, x in enumerate(values)])
+            table = cells.assign(mode=mode + 1, pc=pc + 1, value=values, low=low, high=high)
+            patterns.append(table.assign(model_value=modes.patterns[mode, :, pc]))
+    intervals = pd.DataFrame(shares, columns=["low", "high", "stability"])
+    return intervals, pd.concat(patterns, ignore_index=True)
+
+
+def gene_table(modes: Modes, zygotic: NamedExpression, count: int) -> pd.DataFrame:
+    tables = []
+    for mode, pattern in enumerate(modes.patterns[:count], 1):
+        share, loading = feature_loadings(pattern, zygotic.expression.components)
+        table = {"mode": mode, "gene": zygotic.genes, "share": share, "loading": loading}
+        tables.append(pd.DataFrame(table).sort_values("share", ascending=False, kind="stable"))
+    return pd.concat(tables, ignore_index=True)
+
+
+def feature_estimates(
+    seen: Modes,
+    folds: Sequence[Modes],
+    independent: Modes,
+    axes: Mapping[str, Floats],
+    *,
+    count: int,
+    rng: np.random.Generator,
+) -> dict[tuple[str, str], EffectSize]:
+    observed, chances, *others = (
+        mode_features(modes, axes, count=count) for modes in (seen, independent, *folds)
+    )
+    overlap, estimates = chance_overlap(*seen.patterns.shape[1:], rng=rng), {}
+    for (measure, subject), value in observed.items():
+        values = np.array([other[measure, subject] for other in others])
+        if measure == "mode share":
+            ends = share_interval(value, values)
+            estimates[measure, subject] = EffectSize(
+                value, ends[0], ends[1], chances[measure, subject]
+            )
+        elif not seen.tied[int(subject.split()[0]) - 1]:
+            estimates[measure, subject] = EffectSize(
+                value, *interval(value, values, least=0, most=1), overlap
+            )
+    return estimates
+
+
+def side_table(test: SideTest | None, modes: Modes, n_embryos: int) -> pd.DataFrame:
+    """It `could_lead` unless it is weaker than the first mode by more than sampling explains."""
+    if test is None:
+        return pd.DataFrame(columns=[*SIDE_TEST_COLUMNS, "could_lead"])
+    null = np.median(test.null), test.null.max(), len(test.null)
+    row = pd.DataFrame(
+        [(test.share, *null, test.p, test.level, test.passed)], columns=SIDE_TEST_COLUMNS
+    )
+    leeway = stats.f.isf(test.level, max(n_embryos - REMOVED, 1), n_embryos)
+    return row.assign(could_lead=leeway * test.share > modes.shares[0])
 
 
 def describe_modes(
-    fitted: SparseModel,
     named: NamedLayout,
     zygotic: NamedExpression,
     positions: pd.DataFrame,
     *,
+    stage: int,
     count: int,
+    folds: int,
+    alpha: float,
     sides: int,
+    seed: int,
     caveat: str,
 ) -> dict[str, pd.DataFrame]:
-    """The `edges`, all modes' `shares`, and the first ones' `patterns`, `genes` and `overlaps`."""
-    cells, modes = named.whole_embryo(), collective_modes(fitted.model, fitted.parameters)
-    shares = [
-        share_table(modes, "sparse"),
-        share_table(collective_modes(fitted.model, fitted.without_interactions), "no interactions"),
+    """All modes' `shares`; the first ones' `patterns`, `genes`, `overlaps`, `estimates` and
+    `consistency`; the `contacts` in their model; and the test of the `sides`.
+    """
+    layout, embryos = named.layout, named.embryos(zygotic)
+    fitting, testing, folding, others = stream(seed, "lineage.modes", stage=stage).spawn(4)
+    model, test = fit_modes(layout, embryos, sided=False, rng=fitting), None
+    if layout.copies == 2:  # at half of alpha, like the one end of an interval
+        test = weigh_sides(model, embryos, level=alpha / 2, rng=testing)
+    sided = bool(test and test.passed)
+
+    def fit(data: Embryos, rng: np.random.Generator) -> ModeModel:
+        return fit_modes(layout, data, sided=sided, rng=rng)
+
+    def without_terms(data: Embryos) -> ModeModel:
+        return ModeModel(fit_side_blind(layout, data, [], rng=others).model)
+
+    model = fit(embryos, fitting) if sided else model
+    validation = CrossValidation.of_stage(zygotic.expression, stage=stage, folds=folds, seed=seed)
+    parts = validation.training(embryos)
+    refits = [fit(part, folding) for part in parts]
+    modes, independent, again = model.modes, without_terms(embryos).modes, [r.modes for r in refits]
+
+    intervals, patterns = leading_modes(modes, again, named, count=count, sided=sided)
+    shares = share_table(modes, "sparse").join(intervals)
+    shares["stands_out"] = (shares.low > independent.shares[0]) & (sided | ~shares.sides_opposed)
+    alone = share_table(independent, "no interactions").assign(stands_out=False)
+
+    axes = named.profiles(positions, sides=sides)
+    seen, *seen_again = (as_seen(each, layout, sided=sided) for each in (modes, *again))
+    overlaps = [
+        (mode, axis, profile_overlap(pattern, along))
+        for mode, pattern in enumerate(seen.patterns[:count], 1)
+        for axis, along in axes.items()
     ]
-    axes = profiles(cells, positions, sides=sides)
-    patterns, genes, overlaps = [], [], []
-    for mode, pattern in enumerate(modes.patterns[:count], 1):
-        patterns += [cells.assign(mode=mode, pc=pc, value=x) for pc, x in enumerate(pattern.T, 1)]
-        share, loading = feature_loadings(pattern, zygotic.expression.components)
-        table = {"mode": mode, "gene": zygotic.genes, "share": share, "loading": loading}
-        genes.append(pd.DataFrame(table).sort_values("share", ascending=False, kind="stable"))
-        overlaps += [(mode, axis, profile_overlap(pattern, along)) for axis, along in axes.items()]
+    estimates = feature_estimates(seen, seen_again, independent, axes, count=count, rng=others)
+    own, rival = (
+        validation.log_likelihoods(embryos, [each.gaussian for each in fits], rng=others)
+        for fits in (refits, map(without_terms, parts))
+    )
+    estimates["held-out gain", "modes over none"] = mean_gain(own - rival)
     return {
-        "edges": edge_table(fitted, named),
-        "shares": pd.concat(shares, ignore_index=True).assign(caveat=caveat),
-        "patterns": pd.concat(patterns, ignore_index=True),
-        "genes": pd.concat(genes, ignore_index=True),
+        "shares": pd.concat([shares, alone], ignore_index=True).assign(caveat=caveat),
+        "patterns": patterns,
+        "genes": gene_table(modes, zygotic, count),
         "overlaps": pd.DataFrame(overlaps, columns=["mode", "axis", "overlap"]),
+        "contacts": named.edge_table(model.contacts),
+        "sides": side_table(test, modes, embryos.cells.n_embryos),
+        "estimates": estimates_table(estimates),
+        "consistency": found_again(model, embryos, fit, count=count, rng=others).assign(
+            caveat=caveat
+        ),
     }

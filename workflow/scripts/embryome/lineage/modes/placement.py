@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from embryome.arrays import Floats
 from embryome.errors import InputError
-from embryome.lineage.geometry import Geometry
+from embryome.lineage.geometry import SIDES, Geometry
 from embryome.lineage.variation.named_expression import NamedExpression
+from embryome.maxent.arrangements import Embryos
 from embryome.maxent.covariances import Cells
-from embryome.maxent.terms import Layout
+from embryome.maxent.terms import Layout, Term, adjacency
 
-SIDES = ("right", "left")
+AXES = {"left-right": "x", "animal-vegetal": "z", "anterior-posterior": "y"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,42 @@ class NamedLayout:
         side = pd.DataFrame({"blastomere": self.cell_names, "cell_type": types})
         sides = [side.assign(side=name) for name in SIDES[: self.layout.copies]]
         return pd.concat(sides, ignore_index=True)
+
+    def profiles(self, positions: pd.DataFrame, *, sides: int) -> dict[str, Floats]:
+        """What a mode is compared with: all cells alike, and a gradient along each known axis."""
+        cells = self.whole_embryo()
+        known: dict[str, Floats] = {"uniform": np.ones(len(cells))}
+        if len(positions):
+            placed = cells.merge(positions, on=["blastomere", "side"], how="left")
+            for axis, column in AXES.items():
+                along = placed[column].to_numpy(float)
+                if np.ptp(along) > 0 and (sides == 2 or column != "x"):
+                    known[axis] = along - along.mean()
+        return known
+
+    def embryos(self, zygotic: NamedExpression) -> Embryos:
+        """A cell may have any place of its type, unless its blastomere or its side is known."""
+        places, expression = self.whole_embryo(), zygotic.expression
+        types = np.tile(self.layout.types, self.layout.copies)
+        allowed = expression.cells.types[:, None] == types
+        for known, column in zip(zygotic.known.T, ("blastomere", "side"), strict=True):
+            names = places[column].to_numpy(str)
+            if self.layout.copies == 2 or column != "side":
+                allowed &= ~np.isin(known, names)[:, None] | (known[:, None] == names)
+        return Embryos(expression.scores, expression.cells, types, allowed)
+
+    def edge_table(self, groups: Sequence[Sequence[Term]]) -> pd.DataFrame:
+        """The pairs of cells that each group of terms joins. One is `certain` if it has no twin."""
+        ends, rows = self.whole_embryo()[["blastomere", "side"]].to_numpy(), []
+        for rank, terms in enumerate(groups, 1):
+            places = dict.fromkeys((term.family, term.cells) for term in terms)
+            for family, own in places:
+                joined = adjacency(self.layout, family, own)
+                whole = joined[0] if len(joined) == 1 else np.block([[*joined], [*joined[::-1]]])
+                for a, b in np.argwhere(np.triu(whole + whole.T)):
+                    rows.append((rank, family, *ends[a], *ends[b], len(places) == 1))
+        columns = ["rank", "family", "cell_a", "side_a", "cell_b", "side_b", "certain"]
+        return pd.DataFrame(rows, columns=columns)
 
 
 def unplaced_layout(cells: Cells, type_names: Sequence[str], n_pcs: int) -> NamedLayout:

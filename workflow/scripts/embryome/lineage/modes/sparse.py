@@ -10,17 +10,18 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from embryome.arrays import Floats, Ints
-from embryome.lineage.modes.draws import search_penalties
+from embryome.lineage.modes.draws import fit_draws, search_penalties
 from embryome.lineage.modes.placement import NamedLayout
 from embryome.maxent.covariances import average
 from embryome.maxent.model import Model
 from embryome.maxent.ranking import Ranking
-from embryome.maxent.search import PenalisedFits, penalised_fits, smallest_model
+from embryome.maxent.search import PenalisedFits, smallest_model
 from embryome.maxent.selection import Explanation
 from embryome.maxent.terms import Layout, Term, candidate_terms, name_terms
 from embryome.maxent.twins import Twins
 
 CHOICE = ("twin_cosine", "eta", "largest_model")  # the settings that choose among the fits
+TOLERANCE = 1e-4  # of the loss. Further steps only bring J nearer to singular.
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,6 @@ class SparseModel:
     layout: Layout
     ties: Floats  # interactions x candidate terms, best first
     parameters: Floats
-    independent: Floats  # the parameters of the best model that has no interaction
     term_ranks: Ints  # the rank of each candidate term's group
     groups_kept: int  # the groups ranked after these were zero in every fit
 
@@ -40,11 +40,6 @@ class SparseModel:
     def members(self) -> list[Ints]:
         """The candidate terms behind each interaction."""
         return [np.flatnonzero(row) for row in self.ties]
-
-    @property
-    def without_interactions(self) -> Floats:
-        """`independent`, as parameters of this model."""
-        return np.append(self.independent, np.zeros(len(self.ties)))
 
 
 def ranking_table(
@@ -87,15 +82,16 @@ def sparse_model(
     sparse: Mapping[str, Any],
     caveat: str,
 ) -> tuple[SparseModel, dict[str, pd.DataFrame]]:
-    """The model, with the `ranking` of its candidates, its `growth` and a `summary`."""
+    """The model, with its candidates' `ranking`, its `edges`, its `growth` and a `summary`."""
     terms, model = candidate_terms(named.layout), Model.with_candidates(named.layout)
-    found = smallest_model(model, average(draws), fits, **{key: sparse[key] for key in CHOICE})
+    found = smallest_model(
+        model, average(draws), fits, **{key: sparse[key] for key in CHOICE}, tolerance=TOLERANCE
+    )
     twins, ranking, chosen = found.twins, found.ranking, found.models[-1]
     fitted = SparseModel(
         named.layout,
         ties=twins.ties()[found.groups].toarray(),
         parameters=chosen.fit.parameters,
-        independent=found.models[0].fit.parameters,
         term_ranks=ranking.ranks[twins.groups],
         groups_kept=len(ranking.order),
     )
@@ -116,6 +112,7 @@ def sparse_model(
     return fitted, {
         "ranking": ranking_table(ranking, twins, terms, named, chosen).assign(caveat=caveat),
         "growth": pd.DataFrame(growth, columns=["terms", "eta", "eta_between", "converged"]),
+        "edges": named.edge_table([[terms[term] for term in own] for own in fitted.members]),
         "summary": pd.DataFrame([summary]),
     }
 
@@ -125,5 +122,5 @@ def sparse_search(
 ) -> tuple[SparseModel, dict[str, pd.DataFrame]]:
     """The whole search in one call. The workflow makes the same calls, with the fits in batches."""
     penalties = search_penalties(named.layout, draws, sparse=sparse)
-    fits = penalised_fits(Model.with_candidates(named.layout), draws, penalties)
+    fits = fit_draws(Model.with_candidates(named.layout), draws, penalties)
     return sparse_model(named, draws, fits, sparse=sparse, caveat=caveat)

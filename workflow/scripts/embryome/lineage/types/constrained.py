@@ -1,6 +1,7 @@
 """Clustering in which each cluster has room for the same number of cells from every embryo."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -29,11 +30,11 @@ class EmbryoPlaces:
             raise ValueError(f"cells must be sorted by embryo, at most {places} from each")
         return cls(np.concatenate([[0], np.cumsum(sizes)]), places, copies)
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return np.diff(self.starts)
 
-    @property
+    @cached_property
     def embryos(self) -> Ints:
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 

@@ -11,7 +11,7 @@ from anndata import AnnData
 
 from embryome.arrays import Bools, Floats, Ints
 from embryome.lineage.stage_counts import stage_counts
-from embryome.lineage.types.differential import type_means
+from embryome.lineage.types.differential import WILCOXON, type_means
 from embryome.lineage.types.typed_cells import TypedCells
 
 FEWEST_GENES = 3  # fewer cannot support a PCA
@@ -47,6 +47,7 @@ def classify_genes(
     reference_reads: Floats | None,
     least_p_values: Floats,
     rules: ClassRules,
+    is_papers_test: bool = True,
 ) -> GeneClasses:
     """One stage's classes, and the genes to analyse there.
 
@@ -71,6 +72,7 @@ def classify_genes(
         analysed = np.isin(np.arange(len(order)), order[: rules.fallback_genes])
         basis = "genes with the largest " + ("between-type F" if has_types else "variance")
         exploratory = True
+    exploratory |= not is_papers_test
     return GeneClasses(differential, zygotic, maternal & ~analysed, analysed, basis, exploratory)
 
 
@@ -122,11 +124,13 @@ def class_tables(
         reference_reads=highest_counts(counts, reference_stage, genes),
         least_p_values=tests.groupby("gene").adjusted_p.min()[genes].to_numpy(),
         rules=ClassRules(**gene_classes),
+        is_papers_test=here.test.iloc[0] == WILCOXON,
     )
     columns = {name: getattr(classes, name) for name in CLASSES}
     table = pd.DataFrame({"gene": genes, **columns, "exploratory": classes.exploratory})
     summary = {"stage": stage, "genes": len(genes), **table[list(CLASSES)].sum()}
     summary |= {"basis": classes.basis, "exploratory": classes.exploratory}
+    summary |= {"test": here.test.iloc[0], "provisional": typed.cells.provisional.any()}
 
     eligible = classes.differential if classes.differential.any() else classes.analysed
     means = type_means(typed.expression, typed.labels)

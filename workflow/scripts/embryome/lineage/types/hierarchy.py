@@ -62,6 +62,13 @@ class Node:
         return [node for node in self.walk() if not node.children]
 
     @property
+    def provisional(self) -> list["Node"]:
+        """From the root: each provisional split, and all that lies below one."""
+        if self.children and self.evidence and self.evidence.is_provisional:
+            return list(self.walk())
+        return [node for child in self.children for node in child.provisional]
+
+    @property
     def labels(self) -> Ints:
         """From the root: each cell's index in `types`."""
         labels = np.empty(len(self.cells), np.int64)

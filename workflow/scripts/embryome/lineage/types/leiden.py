@@ -7,6 +7,7 @@ import scanpy as sc
 from sklearn.metrics import adjusted_rand_score
 
 from embryome.arrays import Floats, Ints
+from embryome.lineage.name_order import in_name_order
 from embryome.lineage.stage_counts import stage_counts
 from embryome.streams import stream
 
@@ -34,7 +35,7 @@ def compare_with_leiden(
     """Each typed stage's `clusters`, and their `agreement` with the types and with the embryos."""
     typed, tables, scores = cell_types.set_index("cell"), [], []
     for stage in sorted(set(counts.obs["stage"][typed.index])):
-        data = stage_counts(counts, stage)
+        data = in_name_order(stage_counts(counts, stage))
         cells = typed.loc[list(data.obs_names), ["embryo", "cell_type"]].reset_index()
         labels: Ints = np.zeros(len(cells), int)
         pcs: Floats = np.zeros((len(cells), 2))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from embryome.arrays import Bools, Floats, Ints
@@ -37,6 +38,12 @@ def find_gene(names: Sequence[str], genes: Sequence[str]) -> int | None:
         if len(found) == 1:
             return found[0]
     return None
+
+
+def find_marker(names: Sequence[str], genes: pd.DataFrame) -> int | None:
+    """Among the names in the counts, and then among those that a table gave the genes."""
+    lists = (list(genes.get("gene_id", [])), list(genes.index))
+    return next((at for known in lists if (at := find_gene(names, known)) is not None), None)
 
 
 def marker_levels(means: Floats, spreads: Floats) -> Floats:

@@ -6,6 +6,7 @@ genes onwards, so the test allows for every choice that was made on the real dat
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,6 +14,7 @@ import numpy as np
 from scipy import special
 
 from embryome.arrays import Floats, Ints
+from embryome.lineage.monte_carlo import is_settled, p_value
 from embryome.lineage.types.constrained import EmbryoPlaces, cluster
 from embryome.lineage.types.gene_votes import elect_genes
 
@@ -21,9 +23,10 @@ PERFECT_FIT = 0.02  # keeps one embryo's near-zero residual from deciding the te
 # A collective mode, such as left against right, also parts every embryo evenly. But its gap varies
 # between embryos, with an SD of 0.76 of the mean if it is Gaussian. A type's must vary less.
 UNSTEADY_GAP = 0.5
-SHUFFLE_HEADROOM = 20  # how far below the level a perfect split's p must be able to fall
-CLEAR_RUN = 4  # a split passes once this many times 1 / level nulls have all fallen short
-HOPELESS = 10  # it fails once this many nulls have matched it, at CLEAR_RUN times the level
+# How far below the level a perfect split's p must be able to fall, for a shuffle to be worth
+# trying, and for it to have the last word.
+SHUFFLE_REACH, SHUFFLE_HEADROOM = 2, 20
+MOST_MATCHES = 40  # a p at the level itself stops once about this many nulls have matched it
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ class SplitTest:
     @property
     def is_significant(self) -> bool:
         return self.p_value <= self.level
+
+    @property
+    def is_provisional(self) -> bool:
+        """Genes that switch on together in random cells can pass a rotation, but not a shuffle."""
+        return self.null == "rotation"
 
 
 def held_out_fit(centred: Floats, layout: EmbryoPlaces, halves: Ints, *, genes: int) -> float:
@@ -58,7 +66,10 @@ def held_out_fit(centred: Floats, layout: EmbryoPlaces, halves: Ints, *, genes: 
     products, squares = np.add.reduceat(side * [scores, side], firsts, axis=1)
     gap = products.sum() / squares.sum()
     gaps, weights = products[squares > 0] / squares[squares > 0], squares[squares > 0]
-    if len(gaps) < 2 or np.sqrt(np.cov(gaps, aweights=weights)) >= UNSTEADY_GAP * gap:
+    if len(gaps) < 2:
+        return -math.inf
+    variance = weights @ np.square(gaps - gap) / (weights.sum() - weights @ weights / weights.sum())
+    if np.sqrt(variance) >= UNSTEADY_GAP * gap:
         return -math.inf
     freedom = layout.sizes - 1
     residuals = np.add.reduceat(np.square(scores - gap * side), firsts)
@@ -139,26 +150,22 @@ def weigh_split(
     """Tests cells x genes against one type.
 
     The null shuffles the embryo labels. With few embryos or few cells, too many shuffles come out
-    even for any split to pass, so it rotates the cells instead. That needs roughly Gaussian
-    variation within a type, where the shuffle needs none.
+    even for a split to pass, so one that fails is tried against rotations of the cells. That needs
+    roughly Gaussian variation within a type, so a split that passes only there is provisional.
     """
-    can_shuffle = chance_of_even_deal(layout) <= level / SHUFFLE_HEADROOM
     centred, exchangeable = layout.centre(values), without_embryo_effects(values, layout)
-
-    def draw_null() -> Floats:
-        if can_shuffle:
-            return layout.centre(rng.permutation(exchangeable))
-        return rotate_cells(centred, layout, rng)
-
     observed, halves = best_split(centred, layout, genes=genes, rng=rng)
-    planned = max(permutations, math.ceil(1 / level))
-    draws = as_good = 0
-    while draws < planned and as_good + 1 <= level * (planned + 1):
-        null, _ = best_split(draw_null(), layout, genes=genes, rng=rng)
-        draws, as_good = draws + 1, as_good + (null >= observed - 1e-9)
-        if as_good == 0 and draws * level >= CLEAR_RUN:
-            break
-        if as_good >= max(HOPELESS, CLEAR_RUN * level * draws):
-            break
-    null_name = "shuffle" if can_shuffle else "rotation"
-    return SplitTest((as_good + 1) / (draws + 1), level, null_name, draws, halves)
+
+    def against(name: str, draw: Callable[[], Floats]) -> SplitTest:
+        null: Floats = np.empty(0)
+        while len(null) < max(permutations, MOST_MATCHES / level):
+            null = np.append(null, best_split(draw(), layout, genes=genes, rng=rng)[0])
+            if is_settled(observed, null, level):
+                break
+        return SplitTest(p_value(observed, null), level, name, len(null), halves)
+
+    if (least_p := chance_of_even_deal(layout)) <= level / SHUFFLE_REACH:
+        test = against("shuffle", lambda: layout.centre(rng.permutation(exchangeable)))
+        if test.is_significant or least_p <= level / SHUFFLE_HEADROOM:
+            return test
+    return against("rotation", lambda: rotate_cells(centred, layout, rng))

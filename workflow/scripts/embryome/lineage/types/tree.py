@@ -11,12 +11,15 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.errors import InputError
+from embryome.lineage.name_order import in_name_order
 from embryome.lineage.types.hierarchy import Node, TypingSettings, find_cell_types
+from embryome.lineage.types.known_cells import with_known_cells
 from embryome.streams import stream
 
-TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome"]
+TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome", "provisional"]
 TEST_COLUMNS = ["p_value", "level", "null", "draws", "pac"]
 GENE_COLUMNS = ["node", "gene", "votes", "importance"]
+CELL_COLUMNS = ["cell", "embryo", "cell_type", "confidence", "provisional", "cluster"]
 SCATTER_COLUMNS = ["node", "cell", "child", "gene", "expression", "error"]
 
 
@@ -41,11 +44,11 @@ def outcome(node: Node) -> str:
 
 def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
     parents = {id(child): names[id(node)] for node in root.walk() for child in node.children}
-    rows = []
+    rows, provisional = [], set(map(id, root.provisional))
     for node in root.walk():
         name, test = names[id(node)], node.evidence
         row: list[Any] = [name, parents.get(id(node)), None if node.children else name]
-        row += [node.blastomeres, len(node.cells), outcome(node)]
+        row += [node.blastomeres, len(node.cells), outcome(node), id(node) in provisional]
         row += [test.p_value, test.level, test.null, test.draws] if test else [None] * 4
         rows.append([*row, node.split.pac if node.split else None])
     return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
@@ -82,7 +85,7 @@ def split_tables(
 
 def shared_genes(expression: anndata.AnnData) -> anndata.AnnData:
     """Only a gene that every embryo has read can mark a type."""
-    return expression[:, expression.var["in_every_embryo"].to_numpy()].copy()
+    return in_name_order(expression[:, expression.var["in_every_embryo"].to_numpy()].copy())
 
 
 def grow_tree(
@@ -121,7 +124,9 @@ def type_cells(
     cell_types: Mapping[str, Any],
     seed: int,
 ) -> dict[str, pd.DataFrame]:
-    """Each cell's type (`cell_types`), the `tree`, and its splits' `genes` and `points`."""
+    """Each cell's type (`cell_types`), the `tree` of clusters, its splits' `genes` and `points`,
+    and its `agreement` with the blastomeres that are known.
+    """
     data, rng = shared_genes(expression), stream(seed, "lineage.cell_types", stage=stage)
     root = grow_tree(data, stage=stage, sides=sides, copies=copies, cell_types=cell_types, rng=rng)
     embryos = data.obs["embryo"].to_numpy(str)
@@ -129,17 +134,29 @@ def type_cells(
     for leaf in root.types:
         confidence[leaf.cells] = leaf.confidence
     types = np.array([names[id(leaf)] for leaf in root.types])[root.labels]
-    cells = {
-        "cell": data.obs_names,
-        "embryo": embryos,
-        "cell_type": types,
-        "confidence": confidence,
-    }
     tree = tree_table(root, names)
     tree.insert(0, "stage", stage)
+    leaves = tree.dropna(subset="cell_type").set_index("node")
     genes, points = split_tables(root, names, data)
     found = f"{len(root.types)} cell types" if root.children else f"one cell type ({outcome(root)})"
+    doubtful = f" Of those types, {leaves.provisional.sum()} are provisional."
     logging.getLogger(__name__).info(
         f"Stage {stage}: {found} in {len(embryos)} cells of {len(set(embryos))} embryos."
+        + doubtful * bool(leaves.provisional.any())
     )
-    return {"cell_types": pd.DataFrame(cells), "tree": tree, "genes": genes, "points": points}
+    cells = {"cell": data.obs_names, "embryo": embryos, "cluster": types, "confidence": confidence}
+    cells["provisional"] = leaves.provisional[types].to_numpy()
+    for name in ("blastomere", "side"):
+        cells[name] = data.obs[name].to_numpy(str) if name in data.obs else ""
+    markers = data.X[:, data.var_names.get_indexer(genes.gene.unique())]
+    typed, agreement = with_known_cells(
+        pd.DataFrame(cells), leaves.blastomeres, markers, stage=stage, copies=copies
+    )
+    agreement.insert(0, "stage", stage)
+    typed = (
+        typed.set_index("cell")
+        .loc[list(expression.obs_names)]
+        .reset_index()[[*CELL_COLUMNS, "blastomere", "side"]]
+    )
+    tables = {"cell_types": typed, "tree": tree, "genes": genes, "points": points}
+    return tables | {"agreement": agreement}

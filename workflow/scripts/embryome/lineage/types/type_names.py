@@ -1,15 +1,16 @@
 """Names one stage's cell types, as far as the markers, the sizes and the user's table allow."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Bools, Floats, Ints
 from embryome.errors import InputError
+from embryome.lineage.geometry import require_blastomeres
 from embryome.lineage.types.differential import type_means, within_type_variance
-from embryome.lineage.types.naming import Placement, find_gene, marker_levels, place_types
+from embryome.lineage.types.naming import Placement, find_marker, marker_levels, place_types
 from embryome.lineage.types.typed_cells import TypedCells
 
 TOP_GENES = 8
@@ -41,6 +42,18 @@ def fixed_types(clues: NameClues, typed: TypedCells, sizes: Ints, stage: int) ->
             raise InputError(f"{where} the cell {moved[0]} is no longer in {name}. {again}")
     pairs = zip(clues.given.blastomere, clues.given.cell_type, strict=True)
     return {clues.blastomeres.index(cell): typed.types.index(name) for cell, name in pairs}
+
+
+def with_known_blastomeres(clues: NameClues, typed: TypedCells, stage: int) -> NameClues:
+    """A cell whose blastomere is known overrules the table of names."""
+    known = typed.cells.loc[typed.cells.blastomere != "", ["blastomere", "cell_type"]]
+    if known.empty:
+        return clues
+    require_blastomeres(known.blastomere, clues.blastomeres, stage, "`columns.blastomere`")
+    others = clues.given[~clues.given.blastomere.isin(known.blastomere)]
+    return replace(
+        clues, given=pd.concat([known.drop_duplicates().assign(example_cell=""), others])
+    )
 
 
 def evidence_table(
@@ -109,15 +122,16 @@ def name_types(
             "evidence": pd.DataFrame(columns=EVIDENCE_COLUMNS),
             "placement": pd.DataFrame(columns=["blastomere", "cell_type"]),
         }
-    genes, values = list(typed.genes.index), np.full((len(typed.cells), len(markers)), np.nan)
+    clues = with_known_blastomeres(clues, typed, stage)
+    values = np.full((len(typed.cells), len(markers)), np.nan)
     is_high = np.zeros((len(blastomeres), len(markers)), bool)
     for column, (gene, name, high_in, _) in enumerate(markers.itertuples(index=False)):
         is_high[:, column] = np.isin(blastomeres, high_in)
-        if (index := find_gene([gene, *name.split()], genes)) is not None:
+        if (index := find_marker([gene, *name.split()], typed.genes)) is not None:
             values[:, column] = typed.expression[:, index]
     means = type_means(values, typed.labels)
     levels = marker_levels(means, np.sqrt(within_type_variance(values, typed.labels)))
-    sizes = tree.set_index("node").blastomeres[typed.types].to_numpy()
+    sizes = tree.set_index("node").blastomeres.reindex(typed.types, fill_value=1).to_numpy()
     placement = place_types(is_high, levels, sizes, fixed=fixed_types(clues, typed, sizes, stage))
 
     if doubt := naming_doubt(placement, clues, ~np.isnan(levels[0]), stage):

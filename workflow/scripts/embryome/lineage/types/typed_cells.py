@@ -9,6 +9,7 @@ from anndata import AnnData
 
 from embryome.arrays import Floats, Ints
 from embryome.lineage.geometry import natural_order
+from embryome.lineage.name_order import in_name_order
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,12 @@ class TypedCells:
     @classmethod
     def of(cls, expression: AnnData, cell_types: pd.DataFrame) -> Self:
         """`cell_types` has the columns `cell`, `embryo` and `cell_type`, in any order of rows."""
+        expression = in_name_order(expression)
         cells = cell_types.set_index("cell").loc[list(expression.obs_names)].reset_index()
         cells["mother"] = expression.obs.reindex(columns=["mother"]).mother.to_numpy()
+        cells["provisional"] = cells.get("provisional", False)
+        for name in ("blastomere", "side"):
+            cells[name] = cells[name].astype(object).fillna("") if name in cells else ""
         types = sorted(set(cells.cell_type), key=natural_order)
         mean, error = (np.asarray(x, float) for x in (expression.X, expression.layers["error"]))
         labels = pd.Index(types).get_indexer(cells.cell_type)

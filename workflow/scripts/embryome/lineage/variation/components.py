@@ -1,22 +1,26 @@
 """Removes the known variation from each class of genes, and finds the components of the rest."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats
+from embryome.lineage.monte_carlo import MOST_BATCHES, is_settled
 from embryome.lineage.types.typed_cells import TypedCells
 from embryome.lineage.variation.known_sources import REMOVALS
 from embryome.lineage.variation.named_expression import NamedExpression
 from embryome.maxent import residuals
 from embryome.maxent.components import (
+    NULL_QUANTILE,
     Null,
     most_components,
-    permutation_null,
+    permuted_spectra,
     principal_components,
     singular_values,
+    summarise_null,
 )
 from embryome.maxent.covariances import Cells
 from embryome.maxent.resampling import NoisyCells
@@ -64,8 +68,17 @@ def decompose(
     """The PCs, the permutation null, and how many singular values stand above it."""
     remove = REMOVALS[gene_class][0]
     removal = remove(values, cells)
-    null = permutation_null(values, cells, remove, permutations=settings["permutations"], rng=rng)
-    above = int((singular_values(removal.residuals) > null.threshold * (1 + 1e-9)).sum())
+    observed, least, spectra = singular_values(removal.residuals), settings["permutations"], []
+    for spectrum in islice(permuted_spectra(values, cells, remove, rng=rng), MOST_BATCHES * least):
+        spectra.append(spectrum)
+        largest = np.array([each[0] for each in spectra])
+        leading = observed[: settings["most"]]
+        if len(spectra) >= least and all(
+            is_settled(x, largest, 1 - NULL_QUANTILE) for x in leading
+        ):
+            break
+    null = summarise_null(spectra)
+    above = int((observed > null.threshold * (1 + 1e-9)).sum())
     # With nothing above the null, the first PC still gives the tests something to test.
     wanted = settings["count"] or min(max(above, 1), settings["most"])
     n_pcs = min(wanted, most_components(removal.leverage, cells, values.shape[1]))
@@ -103,16 +116,20 @@ def find_components(
             threshold = null.threshold
             if gene_class == "zygotic":
                 times = residuals.staging_times(left["cell type"], cells)
-        found[gene_class] = NamedExpression(NoisyCells(mean, error, cells, pcs), genes, typed.types)
+        known = typed.cells[["blastomere", "side"]].to_numpy(str)
+        expression = NoisyCells(mean, error, cells, pcs)
+        found[gene_class] = NamedExpression(expression, genes, typed.types, known)
         summary.append(
             {
                 "gene_class": gene_class,
                 "embryos": cells.n_embryos,
+                "cells": len(mean),
                 "genes": len(genes),
                 "threshold": threshold,
                 "above_null": above,
                 "pcs": len(pcs),
                 "exploratory": gene_class == "zygotic" and bool(classes.exploratory.any()),
+                "provisional": bool(typed.cells.provisional.any()),
                 "problem": problem,
             }
         )

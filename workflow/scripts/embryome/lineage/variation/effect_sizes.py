@@ -101,6 +101,9 @@ def signal_sizes(
         estimates["first component", genes] = first_component_share(
             expression, plain, folds, threshold=thresholds[genes]
         )
+        if genes == "maternal":  # taking out means is linear, so the PCs can come first
+            scores = expression.mean @ expression.components.T
+            expression = NoisyCells(scores, 0 * scores, expression.cells, np.eye(scores.shape[1]))
         # With one type, no pair of types can differ from another, whatever the cells do.
         if expression.cells.n_types > 1:
             for test, share in collective_shares(expression, strict, folds, rng=rng).items():

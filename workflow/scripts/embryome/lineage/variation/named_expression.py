@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from embryome.maxent.resampling import NoisyCells
 
 
@@ -10,3 +13,4 @@ class NamedExpression:
     expression: NoisyCells
     genes: list[str]
     type_names: list[str]
+    known: NDArray[np.str_]  # each cell's blastomere and side, which are "" unless the user knows

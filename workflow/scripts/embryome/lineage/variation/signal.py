@@ -7,10 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from embryome.arrays import Floats
+from embryome.lineage.monte_carlo import MOST_BATCHES, is_settled
 from embryome.lineage.variation.known_sources import REMOVALS
 from embryome.lineage.variation.named_expression import NamedExpression
+from embryome.maxent.covariances import Cells
 from embryome.maxent.resampling import NoisyCells
-from embryome.maxent.shuffles import ACROSS, Deviation, calibrated_tests, shuffle_tests
+from embryome.maxent.residuals import Remove
+from embryome.maxent.shuffles import (
+    ACROSS,
+    WITHIN,
+    Deviation,
+    deviation,
+    null_covariances,
+    shuffle_tests,
+    spatial_structure,
+)
 from embryome.streams import stream
 
 TEST = ["gene_class", "test", "reference"]
@@ -22,11 +34,35 @@ def caveat(zygotic: Any, p: float, has_signal: bool) -> str:
         return f"Not analysed: {zygotic.problem}."
     sentences = {
         "Exploratory: the genes were not chosen by the paper's rules.": zygotic.exploratory,
+        "Some cell types are provisional.": zygotic.provisional,
         "No component stands above the permutation null.": not zygotic.above_null,
         f"No collective signal was detected (p = {p:.2g}), so fits may describe noise "
         "and are not findings.": not has_signal,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def settled_tests(
+    values: Floats,
+    cells: Cells,
+    remove: Remove,
+    components: Floats,
+    *,
+    replicates: int,
+    alpha: float,
+    rng: np.random.Generator,
+) -> dict[str, Deviation]:
+    """The calibrated tests, with as many `replicates` again for as long as one is near `alpha`."""
+    drawn: list[Floats] = []
+    for _ in range(MOST_BATCHES):
+        batch = null_covariances(values, cells, remove, components, replicates=replicates, rng=rng)
+        drawn.append(batch[1:] if drawn else batch)  # the data's own come first
+        covariances = np.concatenate(drawn)
+        spatial = spatial_structure(covariances, cells)
+        tests = {ACROSS: deviation(covariances), WITHIN: deviation(spatial)}
+        if all(is_settled(test.observed, test.null, alpha) for test in tests.values()):
+            break
+    return tests
 
 
 def class_tests(
@@ -35,6 +71,7 @@ def class_tests(
     *,
     count: int,
     replicates: int,
+    alpha: float,
     rng: np.random.Generator,
 ) -> dict[str, dict[str, Deviation]]:
     """By reference, which is `count` of the paper's shuffles or the calibrated one, and by test."""
@@ -44,8 +81,8 @@ def class_tests(
     (plain, strict), rngs = REMOVALS[gene_class], rng.spawn(2)
     return {
         "shuffled": shuffle_tests(values, cells, plain, pcs, shuffles=count, rng=rngs[0]),
-        "calibrated": calibrated_tests(
-            values, cells, strict, pcs, replicates=replicates, rng=rngs[1]
+        "calibrated": settled_tests(
+            values, cells, strict, pcs, replicates=replicates, alpha=alpha, rng=rngs[1]
         ),
     }
 
@@ -62,11 +99,10 @@ def judge_signal(
     tests: list[tuple[Any, ...]] = []
     nulls: list[tuple[Any, ...]] = []
     p, streams = np.nan, stream(seed, "lineage.shuffle_tests", stage=stage).spawn(2)
-    sizes = {key: shuffles[key] for key in ("count", "replicates")}
     for gene_class, rng in zip(REMOVALS, streams, strict=True):
         if not len((expression := classes[gene_class].expression).components):
             continue
-        results = class_tests(gene_class, expression, **sizes, rng=rng)
+        results = class_tests(gene_class, expression, **shuffles, rng=rng)
         for reference, deviations in results.items():
             for test, result in deviations.items():
                 tests.append((gene_class, test, reference, result.observed, result.p))

@@ -6,7 +6,8 @@ from embryome.steps.job import Job
 
 
 def run(job: Job) -> None:
-    counts, cells, _ = open_lineage(job.input["counts"], job.settings, sheet=job.input.get("cells"))
+    files = {"sheet": job.input.get("cells"), "gene_table": job.input.get("gene_table")}
+    counts, cells, _ = open_lineage(job.input["counts"], job.settings, **files)
     for note in counts.notes:
         job.tell(note)
     write_h5ad(job.output["counts"], obs=as_obs(cells), var=counts.genes, counts=counts.blocks())

@@ -11,6 +11,6 @@ def run(job: Job) -> None:
         job.settings,
         relations=read_table(job.input["relations"]),
         dataset=job.wildcards["dataset"],
-        **{key: job.input.get(key) for key in ("cells", "markers", "type_names")},
+        **{key: job.input.get(key) for key in ("cells", "markers", "type_names", "gene_table")},
     )
     write_table(notes, job.output["notes"])

@@ -11,6 +11,13 @@ from embryome.store.stage_tables import write_named
 
 def run(job: Job) -> None:
     expression, stage = read_h5ad(job.input["expression"]), int(job.wildcards["stage"])
-    tables = type_cells(expression, stage=stage, **job.settings)
-    tests = differential_genes(TypedCells.of(expression, tables["cell_types"]), stage=stage)
+    options = {key: job.settings[key] for key in ("sides", "copies", "cell_types", "seed")}
+    tables = type_cells(expression, stage=stage, **options)
+    tests = differential_genes(
+        TypedCells.of(expression, tables["cell_types"]),
+        tables["genes"].gene,
+        stage=stage,
+        level=job.settings["gene_classes"]["p_value"],
+        seed=job.settings["seed"],
+    )
     write_named(tables | {"tests": tests}, job.output)

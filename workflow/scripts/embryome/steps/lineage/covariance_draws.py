@@ -11,10 +11,10 @@ from embryome.store.variation import read_expression, read_layout
 
 
 def run(job: Job) -> None:
-    stage, origin = int(job.wildcards["stage"]), job.wildcards["origin"]
+    stage = int(job.wildcards["stage"])
     count, seed = job.settings["covariances"]["draws"], job.settings["seed"]
-    expression = read_expression(job.input["expression"]).expression
-    draws = covariance_draws(expression, stage=stage, draws=count, seed=seed, origin=origin)
+    expression = read_expression(job.input["zygotic"]).expression
+    draws = covariance_draws(expression, stage=stage, draws=count, seed=seed)
     np.save(job.output["draws"], draws)
     penalties: Floats = np.empty(0)
     if job.input.get("placement"):  # only cells with positions get a sparse search

@@ -18,7 +18,7 @@ def run(job: Job) -> None:
         named,
         read_expression(job.input["zygotic"]).expression,
         **{name: read_table(job.input[name]) for name in ("growth", "penalties", "positions")},
-        **{key: job.settings[key] for key in ("held_out", "sparse", "modes", "sides", "seed")},
+        **{key: job.settings[key] for key in ("held_out", "sparse", "sides", "seed")},
         stage=stage,
         caveat=read_caveat(job.input["signal"]),
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from embryome.lineage.modes.held_out import CrossValidation
 from embryome.lineage.modes.hypotheses import fit_hypotheses, held_out_hypotheses
 from embryome.steps.job import Job
 from embryome.store.stage_tables import read_caveat, write_named
@@ -16,8 +15,9 @@ def run(job: Job) -> None:
     )
     draws, caveat = np.load(job.input["draws"]), read_caveat(job.input["signal"])
     tables = fit_hypotheses(named, draws, caveat=caveat)
-    expression = read_expression(job.input["zygotic"]).expression
+    zygotic = read_expression(job.input["zygotic"])
     folds, seed = job.settings["held_out"]["folds"], job.settings["seed"]
-    validation = CrossValidation.of_stage(expression, stage=stage, folds=folds, seed=seed)
-    tables |= held_out_hypotheses(named.layout, tables["scores"], validation)
+    tables |= held_out_hypotheses(
+        named, zygotic, tables["scores"], stage=stage, folds=folds, seed=seed
+    )
     write_named(tables, job.output, stage=stage)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from embryome.lineage.modes.draws import fit_draws
 from embryome.maxent.model import Model
-from embryome.maxent.search import penalised_fits
 from embryome.steps.job import Job
 from embryome.store.penalised_fits import write_fits
 from embryome.store.variation import read_layout
@@ -15,4 +15,4 @@ def run(job: Job) -> None:
     draws, penalties = np.load(job.input["draws"]), read_table(job.input["penalties"]).penalty
     size, number = job.settings["sparse"]["draws_per_batch"], int(job.wildcards["batch"])
     batch = slice(size * number, size * (number + 1))
-    write_fits(penalised_fits(model, draws, penalties.to_numpy(), batch=batch), job.output["fits"])
+    write_fits(fit_draws(model, draws, penalties.to_numpy(), batch=batch), job.output["fits"])

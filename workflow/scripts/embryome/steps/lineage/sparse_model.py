@@ -20,5 +20,4 @@ def run(job: Job) -> None:
     fitted, tables = sparse_model(named, draws, fits, sparse=job.settings["sparse"], caveat=caveat)
     write_model(fitted, job.output["model"])
     write_named(tables, job.output, stage=stage)
-    if not job.wildcards["origin"]:
-        job.tell(f"Stage {stage}. {tables['summary'].statement.item()} {caveat}".strip())
+    job.tell(f"Stage {stage}. {tables['summary'].statement.item()} {caveat}".strip())

@@ -10,6 +10,6 @@ from embryome.tables import read_table
 
 def run(job: Job) -> None:
     expression, stage = read_h5ad(job.input["expression"]), int(job.wildcards["stage"])
-    observed = read_table(job.input["cell_types"]).cell_type.nunique()
+    observed = read_table(job.input["cell_types"]).cluster.nunique()
     estimates = type_count_range(expression, observed, stage=stage, **job.settings)
     write_named({"estimates": estimates}, job.output, stage=stage)
