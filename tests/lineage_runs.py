@@ -186,13 +186,16 @@ class Run:
             found.append({"estimates": signal_sizes(classes, components["summary"], **options)})
         if "hypotheses" in analyses and len(self.zygotic.expression.components):
             found.append(self.hypotheses)
-        if self.signal["signal"].signal.item() and self.named:
-            found += [self.modes] if "modes" in analyses else []
-            found += [self.sparse_held_out] if "sparse" in analyses else []
+        if "modes" in analyses and self.named:
+            found.append(self.modes)
+        if "sparse" in analyses and self.signal["signal"].signal.item() and self.named:
+            found.append(self.sparse_held_out)
         for name, parts in tables.items():
             parts += [each[name] for each in found if name in each]
             tables[name] = pd.concat(parts or [pd.DataFrame()]).assign(stage=str(self.stage))
-        paper = PAPER[PAPER.stage == str(self.stage)]
+        # The paper claims a left-right mode at 32 cells only, but every stage has its test.
+        paper = PAPER.assign(stage=PAPER.stage.mask(PAPER.measure == "left-right", str(self.stage)))
+        paper = paper[paper.stage == str(self.stage)]
         claims = claims_table(judge(paper, Tables(**tables), alpha=0.05))
         return claims.assign(measure=list(paper.measure), subject=list(paper.subject))
 
@@ -218,10 +221,8 @@ class Run:
         genes = pd.Index(self.genome.names).get_indexer(self.zygotic.genes)
         return self.truth.loadings[:, genes] @ self.zygotic.expression.components.T
 
-    def first_mode_overlap(self, column="value"):
+    def first_mode_overlap(self):
         """The cosine, over cells and genes, of the first mode with the planted one."""
         planted = np.linalg.eigh(self.true_covariance)[1][:, -1].reshape(self.stage, -1)
-        first = (
-            self.modes["patterns"].query("mode == 1")[column].to_numpy().reshape(-1, self.stage).T
-        )
+        first = self.modes["patterns"].query("mode == 1").value.to_numpy().reshape(-1, self.stage).T
         return abs((planted @ self.mixing * first).sum()) / max(np.linalg.norm(first), 1e-9)

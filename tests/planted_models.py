@@ -78,9 +78,9 @@ def plain_precision(layout, couplings, terms, values):
     return precision.reshape(len(cells) * layout.n_pcs, -1)
 
 
-def plain_type_covariances(layout, covariance):
+def plain_type_covariances(layout, covariance, n_pcs=None):
     types = np.tile(layout.types, layout.copies)
-    blocks = covariance.reshape((len(types), layout.n_pcs) * 2).swapaxes(1, 2)
+    blocks = covariance.reshape((len(types), n_pcs or layout.n_pcs) * 2).swapaxes(1, 2)
     members = [np.flatnonzero(types == t) for t in range(layout.n_types)]
     result = [np.mean([blocks[p, p] for p in own], axis=0) for own in members]
     for first, second in itertools.combinations_with_replacement(members, 2):

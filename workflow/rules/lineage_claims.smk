@@ -60,15 +60,15 @@ use rule lineage_step as lineage_claims with:
             at_stages("analysed", "results/{dataset}/tables/signal_estimates_stage{stage}.tsv"),
             at_stages("fitted", "results/{dataset}/tables/hypothesis_estimates_stage{stage}.tsv"),
             at_stages("sparse", "results/{dataset}/tables/sparse_estimates_stage{stage}.tsv"),
-            at_stages("sparse", "results/{dataset}/tables/mode_estimates_stage{stage}.tsv"),
+            at_stages("with_modes", "results/{dataset}/tables/mode_estimates_stage{stage}.tsv"),
         ),
         held_out=together(
             at_stages("fitted", "results/{dataset}/tables/held_out_hypotheses_stage{stage}.tsv"),
             at_stages("sparse", "results/{dataset}/tables/held_out_sparse_stage{stage}.tsv"),
         ),
-        sides=at_stages("sparse", "results/{dataset}/tables/left_right_stage{stage}.tsv"),
+        sides=at_stages("with_modes", "results/{dataset}/tables/left_right_stage{stage}.tsv"),
         consistency=at_stages(
-            "sparse", "results/{dataset}/tables/consistency_modes_stage{stage}.tsv"
+            "with_modes", "results/{dataset}/tables/consistency_modes_stage{stage}.tsv"
         ),
     output:
         claims=reported("results/{dataset}/claims.tsv", "lineage_claims", "Claims"),

@@ -96,4 +96,4 @@ use rule lineage_step as self_consistency with:
     resources:
         **needs(minutes=30),
     params:
-        **step("lineage.self_consistency", *SEARCH_KEYS, "copies", "seed"),
+        **step("lineage.self_consistency", *SPARSE_KEYS, "copies", "seed"),

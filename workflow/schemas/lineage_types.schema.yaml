@@ -48,7 +48,7 @@ properties:
         description: The most null data sets for one test, unless its level needs more. A test stops as soon as more would not change its outcome.
         type: integer
         minimum: 19
-        default: 999
+        default: 9999
       resampling:
         description: How a split's genes, clusters and labels are chosen.
         type: object

@@ -6,7 +6,7 @@ PAPER_CLAIMS = "collective_modes_claims.tsv"
 # Rules name only the keys that they use, so that a change to another reruns nothing.
 PENALTY_KEYS = ("sparse.penalties", "sparse.terms_at_weakest")
 CHOICE_KEYS = ("sparse.twin_cosine", "sparse.eta", "sparse.largest_model")
-SEARCH_KEYS = (*PENALTY_KEYS, *CHOICE_KEYS, "sparse.draws_again")
+SPARSE_KEYS = (*PENALTY_KEYS, *CHOICE_KEYS, "sparse.draws_again")
 MODE_KEYS = ("modes.count", "held_out.folds", "shuffles.alpha")
 POWER_KEYS = ("power.datasets", "power.searches", "power.draws", "power.variances", "shuffles")
 

@@ -236,6 +236,7 @@ def collective_modes(
             "interactions": edges,
             "left_right": found["sides"],
         }
+        caveat = found["shares"].caveat.iloc[0]
         if not found["shares"].stands_out.any():
             caveat = (
                 f"{caveat} No mode is clearly stronger than those of independent cells.".strip()

@@ -9,10 +9,6 @@ import pandas as pd
 from embryome.claims.verdicts import counted, more_replicates
 from embryome.maxent.shuffles import ACROSS, WITHIN
 
-NO_INTERVAL = {
-    "doubt": "Too few embryos to leave any out, so there is no interval.",
-    "needs": "Enough embryos to leave one out and still have every cell type in three.",
-}
 NO_POSITIONS = "the cell types are not placed on a contact graph (see `geometry` and `markers`)"
 # Why a stage with a sparse model may still lack a measure.
 NO_AXIS = "the axis is not among the positions, or the mode is tied or past `modes.count`"
@@ -24,6 +20,17 @@ NOT_IN_MODEL = {
 }
 
 
+class Doubt(NamedTuple):
+    reason: str
+    needs: str
+
+
+NO_INTERVAL = Doubt(
+    "Too few embryos to leave any out, so there is no interval.",
+    "Enough embryos to leave one out and still have every cell type in three.",
+)
+
+
 class Evidence(NamedTuple):
     control: str
     observed: float = math.nan
@@ -32,6 +39,9 @@ class Evidence(NamedTuple):
     passed: bool = False  # it beats the control
     doubt: str = ""  # why no verdict can rest on it
     needs: str = ""  # what would settle it, if that is more than a narrower interval
+
+    def despite(self, doubt: Doubt | None) -> Self:
+        return self._replace(doubt=doubt.reason, needs=doubt.needs) if doubt else self
 
 
 class Untestable(Exception):
@@ -78,11 +88,11 @@ class StageEvidence:
             return self.variation(measure, subject)
         if measure in ("eta", "eta gain"):
             return self.hypothesis(measure, subject, is_ceiling=is_ceiling)
+        if measure == "left-right":
+            return self.left_right(subject)
         self.require_models()
         if measure == "found again":
             return self.found_again(int(subject.split()[-1]))
-        if measure == "left-right":
-            return self.left_right(subject)
         if measure in ("mode share", "mode axis"):
             return self.modes(measure, subject)
         return self.sparse_model(measure, subject)
@@ -105,24 +115,22 @@ class StageEvidence:
             raise Untestable(row.problem)
         return row
 
-    def gene_doubt(self) -> dict[str, str]:
-        genes = self.tables.classes.iloc[0]
-        if not genes.exploratory:
-            return {}
-        return {
-            "doubt": f"Exploratory: the paper's rules give too few genes, so these are {genes.basis}.",
-            "needs": f"Zygotic genes by the paper's rules, which takes more than {self.embryos} "
-            "embryos, or cells of `reference_stage`.",
-        }
+    def gene_doubt(self) -> Doubt | None:
+        if not (genes := self.tables.classes.iloc[0]).exploratory:
+            return None
+        return Doubt(
+            f"Exploratory: the paper's rules give too few genes, so these are {genes.basis}.",
+            f"Zygotic genes by the paper's rules, which takes more than {self.embryos} embryos, "
+            "or cells of `reference_stage`.",
+        )
 
-    def model_doubt(self) -> dict[str, str]:
-        verdict = self.tables.signal.iloc[0]
-        if verdict.signal:
+    def model_doubt(self) -> Doubt | None:
+        if (verdict := self.tables.signal.iloc[0]).signal:
             return self.gene_doubt()
-        return {
-            "doubt": f"No collective signal was detected (p = {verdict.p:.2g}), so a fit may be noise.",
-            "needs": f"Collective signal, which may show in more than {self.embryos} embryos.",
-        }
+        return Doubt(
+            f"No collective signal was detected (p = {verdict.p:.2g}), so a fit may be noise.",
+            f"Collective signal, which may show in more than {self.embryos} embryos.",
+        )
 
     def require_models(self) -> None:
         self.components("zygotic")
@@ -160,12 +168,12 @@ class StageEvidence:
                 "Share of the squared covariances beyond those of independent cells. Against such "
                 f"cells p = {calibrated:.2g}; the paper's shuffle gives {shuffled:.2g}."
             )
-        doubt = self.gene_doubt() if genes == "zygotic" else {}
+        doubt = self.gene_doubt() if genes == "zygotic" else None
         if genes == "zygotic" and not doubt:
             control += f" Measured on the {self.tables.classes.iloc[0].basis}."
         if not passed and math.isnan(row.low):
             doubt = doubt or NO_INTERVAL
-        return Evidence(control, row.observed, row.low, row.high, passed, **doubt)
+        return Evidence(control, row.observed, row.low, row.high, passed).despite(doubt)
 
     def against(self, model: str, rival: str) -> Evidence:
         """Whether the model gives held-out embryos the higher likelihood."""
@@ -182,10 +190,9 @@ class StageEvidence:
         return Evidence(control, needs=needs if row.observed > 0 else "A gain on held-out embryos.")
 
     def with_interval(self, row: Any, test: Evidence) -> Evidence:
-        if math.isnan(row.low):
-            test = Evidence("")._replace(**NO_INTERVAL)  # type: ignore[arg-type]
+        test = Evidence("").despite(NO_INTERVAL) if math.isnan(row.low) else test
         found = test._replace(observed=row.observed, low=row.low, high=row.high)
-        return found._replace(**self.model_doubt())  # type: ignore[arg-type]
+        return found.despite(self.model_doubt())
 
     def hypothesis(self, measure: str, subject: str, *, is_ceiling: bool) -> Evidence:
         self.components("zygotic")
@@ -227,19 +234,22 @@ class StageEvidence:
         return self.with_interval(row, test)
 
     def left_right(self, subject: str) -> Evidence:
+        """The test for collective signal cannot see such a mode, so this does not wait for it."""
+        self.components("zygotic")
+        row_of(self.tables.consistency, NO_POSITIONS, stage=self.stage)
         why_not = "it takes both sides of an embryo that has mirror symmetry"
-        test, row = (
-            row_of(self.tables.sides, why_not, stage=self.stage),
-            self.estimate("mode axis", subject, NO_AXIS),
-        )
+        test = row_of(self.tables.sides, why_not, stage=self.stage)
+        row = self.estimate("mode axis", subject, NO_AXIS)
         control = (
-            f"Cosine with the axis. The strongest left-right mode that a fit finds holds "
-            f"{test.share:.1%} of the variance, against {test.null_median:.1%} in simulated embryos "
-            f"that have none (p = {test.p:.2g}, from {test.draws:.0f})."
+            "Cosine with the axis. The strongest left-right mode that a fit finds holds "
+            f"{test.share:.1%} of the variance, against {test.null_median:.1%} in simulated "
+            f"embryos that have none (p = {test.p:.2g}, from {test.draws:.0f} datasets)."
         )
-        found = self.with_interval(row, Evidence(control, passed=test.passed))
         # Without a passed test no fit has such a mode, so the folds' agreement proves nothing.
-        return found._replace(high=1.0) if test.could_lead and not math.isnan(row.low) else found
+        high = 1.0 if test.could_lead else row.high
+        needs = f"More than {self.embryos} embryos, or the sides of their cells (`columns.side`)."
+        found = Evidence(control, row.observed, row.low, high, test.passed, needs=needs)
+        return found.despite(self.gene_doubt())
 
     def found_again(self, count: int) -> Evidence:
         modes, test = self.tables.consistency.iloc[:count], self.against("modes", "none")
@@ -251,4 +261,4 @@ class StageEvidence:
             f"stay under {rotated:.3f}. {test.control}"
         )
         found = Evidence(control, share, passed=test.passed and share > rotated, needs=test.needs)
-        return found._replace(**self.model_doubt())  # type: ignore[arg-type]
+        return found.despite(self.model_doubt())

@@ -6,7 +6,8 @@ from scipy.special import bdtr, bdtrc
 from embryome.arrays import Floats
 
 RISK = 0.01  # that draws like these come from a p on the other side of the level
-FAR_BEYOND = 2  # times as far from the null's median as its largest draw
+FAR_BEYOND = 10  # times rarer than the null's largest draw, if its tail is exponential
+FEWEST_FOR_TAIL = 10
 MOST_BATCHES = 10  # a p that is still unsettled after so many is the level itself, for any use
 
 
@@ -30,7 +31,8 @@ def is_settled(observed: float, null: Floats, level: float) -> bool:
         return count > 0 and bool(bdtrc(count - 1, draws, level) <= RISK)
     if bdtr(count, draws, level) <= RISK:
         return True
-    if count:
+    finite = null[np.isfinite(null)]
+    if count or len(finite) < FEWEST_FOR_TAIL:
         return False
-    middle = float(np.quantile(null, 0.5, method="higher"))
-    return middle > -np.inf and observed - middle > FAR_BEYOND * (null.max() - middle)
+    tail = (finite.max() - np.median(finite)) / np.log(len(finite) / 2)
+    return bool(observed > finite.max() + tail * np.log(FAR_BEYOND))

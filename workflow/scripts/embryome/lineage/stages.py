@@ -64,9 +64,13 @@ class Stages:
     def with_signal(self) -> list[int]:
         return [stage for stage, row in self.plan().items() if row["signal"] == "True"]
 
+    def with_modes(self) -> list[int]:
+        """A left-right mode has a test of its own, so these need no signal."""
+        return sorted({*self.fitted()} & {*self.placed()})
+
     def sparse(self) -> list[int]:
         """Those with a sparse model that is a finding."""
-        return sorted({*self.fitted()} & {*self.placed()} & {*self.with_signal()})
+        return sorted({*self.with_modes()} & {*self.with_signal()})
 
     def drawn(self) -> list[int]:
         """Those with a Figure 7, which the main stage has even if it is no finding."""
@@ -110,4 +114,4 @@ class Stages:
                 yield "fig7"
                 yield f"self-consistency {here}", "no collective signal was detected"
             else:
-                yield f"the sparse model and its modes {here}", "no collective signal was detected"
+                yield f"the sparse model and Figure 7 {here}", "no collective signal was detected"

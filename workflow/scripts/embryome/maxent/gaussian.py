@@ -16,7 +16,8 @@ from embryome.maxent.terms import Layout, Term, within_terms
 
 RIDGE = 1e-8  # in a small embryo, two families can join the same cells
 SETTLED = 0.02  # the gain that a step must promise, in twice the log likelihood of one embryo
-MOST_STEPS, MOST_HALVINGS = 40, 40
+MOST_STEPS, MOST_HALVINGS = 60, 40
+STALE_HALVINGS = 2  # of one step, after which the curvature is measured anew
 
 
 @dataclass(frozen=True)
@@ -88,27 +89,34 @@ def factorised(matrix: Floats) -> tuple[Floats, bool]:
 
 
 class Newton:
-    """Steps towards the best fit. The curvature is costly, so it is kept while it serves."""
+    """Steps towards the best fit. The curvature is costly, so BFGS keeps it up while that serves."""
 
     def __init__(self, model: Gaussian) -> None:
         self.model = model
-        self.factor: tuple[Floats, bool] | None = None
+        self.softness: Floats | None = None  # the inverse of the curvature
 
     def step(self, moments: Floats) -> float:
         """Returns the gain that it promised."""
         model = self.model
         slope = 2 * (model.design @ (moments - model.inverses).ravel())
-        if self.factor is None:
-            self.factor = factorised(curvature(model.design, model.inverses, among=len(slope)))
-        step = -linalg.cho_solve(self.factor, slope, check_finite=False)
+        if self.softness is None:
+            factor = factorised(curvature(model.design, model.inverses, among=len(slope)))
+            self.softness = linalg.cho_solve(factor, np.eye(len(slope)), check_finite=False)
+        step = -self.softness @ slope
         promised, height = -float(slope @ step) / 2, model.loss(moments)
         for halvings in range(MOST_HALVINGS):
             trial = model.at(model.parameters + step / 2**halvings)
-            if (gain := height - trial.loss(moments)) >= promised / 2**halvings / 4:
+            if height - trial.loss(moments) >= promised / 2**halvings / 4:
                 self.model = trial
                 break
-        if halvings or not 0.6 * promised < gain < 1.4 * promised:
-            self.factor = None
+        moved = self.model.parameters - model.parameters
+        turned = 2 * (model.design @ (model.inverses - self.model.inverses).ravel())
+        if halvings >= STALE_HALVINGS:
+            self.softness = None
+        elif (bend := moved @ turned) > 1e-9:
+            miss = self.softness @ turned
+            change = np.outer((1 + turned @ miss / bend) * moved / 2 - miss, moved / bend)
+            self.softness += change + change.T
         return promised
 
     def settle(self, moments: Floats) -> Gaussian:

@@ -25,6 +25,8 @@ from embryome.streams import stream
 
 SIDE_TEST_COLUMNS = ["share", "null_median", "null_largest", "draws", "p", "level", "passed"]
 
+OWN_TEST = "The left-right mode has a test of its own, which it passed."
+
 
 def as_seen(modes: Modes, layout: Layout, *, sided: bool) -> Modes:
     """Gives one value to the blastomeres of a type, and to both sides unless they were told apart.
@@ -75,7 +77,8 @@ def leading_modes(
             (o, at[mode], cosine[mode]) for o, (at, cosine) in zip(others, matches, strict=True)
         ]
         ends = share_interval(modes.shares[mode], np.array([o.shares[at] for o, at, _ in twins]))
-        shares.append((*ends, min((abs(cosine) for _, _, cosine in twins), default=np.nan)))
+        stability = min((abs(cosine) for _, _, cosine in twins), default=np.nan)
+        shares.append((*ends, stability, np.square(pattern).sum()))
         again = np.reshape(
             [np.sign(c) * o.patterns[at] for o, at, c in twins], (-1, *pattern.shape)
         )
@@ -83,7 +86,7 @@ def leading_modes(
             low, high = np.transpose([interval(x, again[:, c, pc]) for c, x in enumerate(values)])
             table = cells.assign(mode=mode + 1, pc=pc + 1, value=values, low=low, high=high)
             patterns.append(table.assign(model_value=modes.patterns[mode, :, pc]))
-    intervals = pd.DataFrame(shares, columns=["low", "high", "stability"])
+    intervals = pd.DataFrame(shares, columns=["low", "high", "stability", "visible"])
     return intervals, pd.concat(patterns, ignore_index=True)
 
 
@@ -156,7 +159,8 @@ def describe_modes(
     model, test = fit_modes(layout, embryos, sided=False, rng=fitting), None
     if layout.copies == 2:  # at half of alpha, like the one end of an interval
         test = weigh_sides(model, embryos, level=alpha / 2, rng=testing)
-    sided = bool(test and test.passed)
+    if sided := bool(test and test.passed):
+        caveat = caveat and f"{caveat} {OWN_TEST}"
 
     def fit(data: Embryos, rng: np.random.Generator) -> ModeModel:
         return fit_modes(layout, data, sided=sided, rng=rng)
@@ -172,7 +176,9 @@ def describe_modes(
 
     intervals, patterns = leading_modes(modes, again, named, count=count, sided=sided)
     shares = share_table(modes, "sparse").join(intervals)
-    shares["stands_out"] = (shares.low > independent.shares[0]) & (sided | ~shares.sides_opposed)
+    shares["stands_out"] = (shares.low > independent.shares[0]) & ~shares.sides_opposed
+    if sided:  # the test vouches for the strongest left-right mode, and for no other
+        shares.loc[modes.opposed.argmax(), "stands_out"] = True
     alone = share_table(independent, "no interactions").assign(stands_out=False)
 
     axes = named.profiles(positions, sides=sides)

@@ -47,34 +47,31 @@ class SplitTest:
         return self.null == "rotation"
 
 
-def held_out_fit(centred: Floats, layout: EmbryoPlaces, halves: Ints, *, genes: int) -> float:
-    """How well one gap between the halves fits each embryo, along genes chosen in the others.
+def held_out_fits(centred: Floats, layout: EmbryoPlaces, splits: Ints, *, genes: int) -> Floats:
+    """How well one gap between each split's halves fits each embryo, along genes chosen elsewhere.
 
     Embryos add on a log scale, so that one failed library cannot hide the rest.
     """
-    embryos, firsts = layout.embryos, layout.starts[:-1]
-    side = layout.centre(halves[:, None].astype(float))[:, 0]
-    contrasts = np.add.reduceat(side[:, None] * centred, firsts)
-    elsewhere = contrasts.sum(axis=0) - contrasts
-    chosen = np.argpartition(-np.abs(elsewhere), min(genes, centred.shape[1]) - 1)[:, :genes]
-    weights = np.take_along_axis(elsewhere, chosen, axis=1)
-    lengths = np.linalg.norm(weights, axis=1, keepdims=True)
-    if not lengths.all():
-        return -math.inf
-    values = np.take_along_axis(centred, chosen[embryos], axis=1)
-    scores = (values * (weights / lengths)[embryos]).sum(axis=1)
-    products, squares = np.add.reduceat(side * [scores, side], firsts, axis=1)
-    gap = products.sum() / squares.sum()
-    gaps, weights = products[squares > 0] / squares[squares > 0], squares[squares > 0]
-    if len(gaps) < 2:
-        return -math.inf
-    variance = weights @ np.square(gaps - gap) / (weights.sum() - weights @ weights / weights.sum())
-    if np.sqrt(variance) >= UNSTEADY_GAP * gap:
-        return -math.inf
-    freedom = layout.sizes - 1
-    residuals = np.add.reduceat(np.square(scores - gap * side), firsts)
-    shares = residuals[freedom > 0] / freedom[freedom > 0] / (scores @ scores / freedom.sum())
-    return float(-np.log(shares + PERFECT_FIT).mean())
+    embryos, freedom = layout.embryos, layout.sizes - 1
+    members = (embryos == np.arange(len(freedom))[:, None]).astype(float)
+    sides = layout.centre(splits.T.astype(float)).T
+    contrasts = (members * sides[:, None]) @ centred  # splits x embryos x genes
+    elsewhere = contrasts.sum(axis=1, keepdims=True) - contrasts
+    chosen = np.argpartition(-np.abs(elsewhere), min(genes, centred.shape[1]) - 1)[..., :genes]
+    weights = np.take_along_axis(elsewhere, chosen, axis=2)
+    values = centred[np.arange(len(centred))[:, None], chosen[:, embryos]]
+    with np.errstate(divide="ignore", invalid="ignore"):  # a split with no gap is not steady
+        weights /= np.linalg.norm(weights, axis=2, keepdims=True)
+        scores = (values * weights[:, embryos]).sum(axis=2)
+        products, squares = (sides * scores) @ members.T, np.square(sides) @ members.T
+        total = squares.sum(axis=1)
+        gap = products.sum(axis=1) / total
+        offsets = np.where(squares > 0, products / squares - gap[:, None], 0)
+        variance = (squares * offsets**2).sum(axis=1) / (total - (squares**2).sum(axis=1) / total)
+        is_steady = ((squares > 0).sum(axis=1) > 1) & (np.sqrt(variance) < UNSTEADY_GAP * gap)
+        residuals = (np.square(scores - gap[:, None] * sides) @ members.T / freedom)[:, freedom > 0]
+        shares = residuals * freedom.sum() / np.square(scores).sum(axis=1, keepdims=True)
+        return np.where(is_steady, -np.log(shares + PERFECT_FIT).mean(axis=1), -np.inf)
 
 
 def best_split(
@@ -87,8 +84,8 @@ def best_split(
         cluster(centred[:, columns], layout, most=2, rng=rng).labels[0]
         for columns in [elected, *elected[:, None]]
     ]
-    fits = [held_out_fit(centred, layout, halves, genes=genes) for halves in splits]
-    return max(fits), splits[int(np.argmax(fits))]
+    fits = held_out_fits(centred, layout, np.array(splits), genes=genes)
+    return float(fits.max()), splits[int(fits.round(10).argmax())]
 
 
 def chance_of_even_deal(layout: EmbryoPlaces) -> float:
@@ -158,7 +155,7 @@ def weigh_split(
 
     def against(name: str, draw: Callable[[], Floats]) -> SplitTest:
         null: Floats = np.empty(0)
-        while len(null) < max(permutations, MOST_MATCHES / level):
+        while len(null) < max(min(permutations, MOST_MATCHES / level), 1 / level):
             null = np.append(null, best_split(draw(), layout, genes=genes, rng=rng)[0])
             if is_settled(observed, null, level):
                 break

@@ -12,6 +12,8 @@ from embryome.lineage.variation.effect_sizes import EffectSize, estimates_table
 from embryome.lineage.variation.jackknife import deal_folds
 from embryome.streams import stream
 
+PERMUTATIONS = 99  # a fold only widens the range, so its tests need not be settled
+
 
 def type_count_range(
     expression: AnnData,
@@ -26,6 +28,7 @@ def type_count_range(
 ) -> pd.DataFrame:
     """The range of the number of types, when they are found again with each fold left out."""
     data, rng = shared_genes(expression), stream(seed, "lineage.type_counts", stage=stage)
+    cell_types = {**cell_types, "permutations": min(cell_types["permutations"], PERMUTATIONS)}
     counts = []
     for kept in deal_folds(pd.factorize(data.obs["embryo"])[0], held_out["folds"], rng=rng):
         part = data[kept].copy()

@@ -22,3 +22,5 @@ def run(job: Job) -> None:
         caveat=read_caveat(job.input["signal"]),
     )
     write_named(tables, job.output, stage=stage)
+    for test in tables["sides"].query("passed == True").itertuples():
+        job.tell(f"Stage {stage} has a left-right mode (p = {test.p:.2g}).")

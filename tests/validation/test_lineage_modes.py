@@ -1,0 +1,147 @@
+"""From raw counts: are planted modes found, are none invented, and how often is a claim supported?
+
+Settings were chosen on seeds under 1000.
+"""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from embryome.claims.verdicts import SUPPORTED
+from embryome.maxent.covariances import between, measure, within
+from embryome.simulate.ascidian import Interaction
+from lineage_runs import Run
+from planted_models import plain_type_covariances
+
+FIRST_SEED, SEARCHES = 5000, 5
+# At 32 cells, this gives the first mode about the share that it has in the example.
+NEIGHBOURS = [Interaction("neighbour", (), (1, 1), 0.187)]
+SISTERS = [Interaction("sister", (), (1, 1), 0.9)]
+# By stage and name: the runs, the analyses, and what is simulated.
+STUDIES = {
+    (32, "example"): (20, "variation hypotheses modes sparse", {}),
+    (32, "left-right"): (20, "modes", {"left_right": 0.25}),
+    (64, "example"): (20, "variation modes", {}),
+    (64, "left-right"): (20, "modes", {"left_right": 0.25}),
+    (32, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
+    (64, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
+    (32, "independent"): (10, "variation hypotheses modes sparse", {"coupling": 0}),
+    (32, "neighbours"): (10, "hypotheses", {"terms": NEIGHBOURS}),
+    (32, "sisters"): (10, "hypotheses", {"terms": SISTERS}),
+    (32, "no programmes"): (10, "variation", {"varying_stages": []}),
+    (16, "example"): (10, "types variation", {}),
+    (16, "one type"): (10, "types", {"type_strength": 0}),
+}
+
+
+def slope(found, true):
+    return np.nansum(found * true) / np.nansum(true * true)
+
+
+def covariance_slopes(run):
+    """On the planted ones: of those that are fitted, and of the hidden programmes themselves."""
+    expression, mixing = run.zygotic.expression, run.mixing
+    planted = mixing.T @ plain_type_covariances(run.named.layout, run.true_covariance, 5) @ mixing
+    drawn = run.truth.cells.set_index("cell").loc[run.typed.cells.cell].filter(regex="^PC")
+    hidden = measure(drawn.to_numpy() @ mixing, expression.cells)
+    return {
+        f"{name}, {part.__name__} cells": slope(part(covariances), part(planted))
+        for name, covariances in {"fitted": expression.covariances, "hidden": hidden}.items()
+        for part in (within, between)
+    }
+
+
+def outcome(stage, name, number):
+    _, analyses, simulate = STUDIES[stage, name]
+    analyses = set(analyses.split()) - ({"sparse"} if number >= SEARCHES else set())
+    run = Run(stage, FIRST_SEED + number, **simulate)
+    claims = run.claims(*analyses)
+    found = dict(zip(claims.measure + ": " + claims.subject, claims.verdict, strict=True))
+    found |= {"placed": bool(run.named), "types": len(run.typed.types)}
+    if run.named and "modes" in analyses:
+        shares = run.modes["shares"].query("model == 'sparse'")
+        first = shares.iloc[0]
+        truth = np.linalg.eigvalsh(run.true_covariance)
+        found |= covariance_slopes(run) | {
+            "left-right share": shares.share[shares.sides_opposed].max(),
+            "first is left-right": first.sides_opposed,
+            "overlap": run.first_mode_overlap(),
+            "interval holds": first.low <= truth[-1] / truth.sum() <= first.high,
+            "any stands out": shares.stands_out.any(),
+        }
+    if run.named and "hypotheses" in analyses:
+        found["winner"] = run.hypotheses["likelihoods"].groupby("model").gain.mean().idxmax()
+        found["winner by eta"] = run.hypotheses["scores"].set_index("hypothesis").eta.idxmax()
+    return found
+
+
+@cache
+def study(stage, name):
+    """A row for each run. One whose types could not be placed has blanks, and counts as a miss."""
+    return pd.DataFrame(outcome(stage, name, n) for n in range(STUDIES[stage, name][0]))
+
+
+def is_supported(runs):
+    return runs["left-right: 1 left-right"] == SUPPORTED
+
+
+@pytest.mark.parametrize("stage", [32, 64])
+def test_no_left_right_mode_is_invented(stage, record):
+    runs = study(stage, "example")
+    shares = runs["left-right share"]
+    record("runs of 20 with no left-right mode over 5%", (shares <= 0.05).sum(), ">= 18")
+    record("its share: least, median, most", shares.quantile([0, 0.5, 1]).round(3).tolist())
+    record("runs that support the claim", is_supported(runs).sum(), "<= 2")
+    record("first mode's overlap", runs.overlap.quantile([0, 0.5, 1]).round(2).tolist())
+    record("intervals that hold the first mode's share", runs["interval holds"].sum())
+    assert (shares <= 0.05).sum() >= 18
+    assert is_supported(runs).sum() <= 2
+
+
+@pytest.mark.parametrize("name", ["left-right", "by contacts"])
+@pytest.mark.parametrize("stage", [32, 64])
+def test_a_planted_left_right_mode_is_found(stage, name, record):
+    runs = study(stage, name)
+    found = runs["first is left-right"].eq(True) & (runs.overlap >= 0.9) & is_supported(runs)
+    record(f"runs of {len(runs)}: first, overlap of 0.9, and supported", found.sum(), ">= 80%")
+    record("runs that support the claim", is_supported(runs).sum())
+    record("median share and overlap", runs[["left-right share", "overlap"]].median().tolist())
+    record("intervals that hold its share", runs["interval holds"].sum())
+    assert found.mean() >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [("example", "embryo-wide"), ("neighbours", "neighbour"), ("sisters", "sister")],
+)
+def test_the_planted_family_wins_on_held_out_embryos(name, family, record):
+    runs = study(32, name)
+    record(f"runs of {len(runs)} that it wins", (runs.winner == family).sum(), ">= 80%")
+    record("runs that it wins by fitted eta", (runs["winner by eta"] == family).sum())
+    assert (runs.winner == family).mean() >= 0.8
+
+
+@pytest.mark.parametrize("part", ["within", "between"])
+@pytest.mark.parametrize("stage", [32, 64])
+def test_the_covariances_are_not_shrunk(stage, part, record):
+    """So few embryos stray from their model, and the hidden programmes show by how much."""
+    runs = study(stage, "example")
+    fitted, hidden = runs[f"fitted, {part} cells"], runs[f"hidden, {part} cells"]
+    record("over the planted ones", f"{fitted.mean():.2f} (standard error {fitted.sem():.2f})")
+    record("over those of the hidden programmes", fitted.mean() / hidden.mean(), "0.9 to 1.1")
+    assert fitted.mean() == pytest.approx(hidden.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize(("stage", "name"), STUDIES)
+def test_how_often_each_claim_is_supported(stage, name, record):
+    runs = study(stage, name)
+    verdicts = runs.filter(like=": ")
+    for claim, own in verdicts.items():
+        record(claim, own.value_counts().to_dict())
+    if name in ("independent", "one type"):
+        present = verdicts.filter(regex="^(?!first component)(?!.*maternal)")
+        assert (present == SUPPORTED).mean().max() <= 0.2
+    else:
+        assert runs.placed.mean() >= 0.8
