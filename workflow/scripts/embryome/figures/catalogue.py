@@ -130,7 +130,7 @@ def modes(stage: str) -> Drawing:
         "modes",
         **by_stage(stage, summary="sparse_model", ranking="ranking", growth="model_growth"),
         **by_stage(stage, edges="interactions", shares="mode_shares", patterns="mode_patterns"),
-        **by_stage(stage, genes="mode_genes", overlaps="mode_axes"),
+        **by_stage(stage, genes="mode_genes", overlaps="mode_axes", sides="left_right"),
         positions=("stage{}/positions.tsv", stage),
     )
 
@@ -153,7 +153,9 @@ LINEAGE = {
         ),
     ),
     "fig6": drawing(
-        "hypotheses", **by_stage("compared", scores="hypotheses", covariances="covariances")
+        "hypotheses",
+        **by_stage("compared", scores="hypotheses", covariances="covariances"),
+        **by_stage("compared", likelihoods="held_out_likelihoods", gains="hypothesis_estimates"),
     ),
     "fig7": modes("main"),
     "fig7_stage{stage}": modes("own"),
@@ -165,7 +167,7 @@ LINEAGE = {
         "held_out",
         held_out=[
             (table("held_out_hypotheses_stage{}"), "compared"),
-            (table("held_out_sparse_stage{}"), "sparse"),
+            (table("held_out_sparse_stage{}"), "drawn"),
         ],
     ),
     "power_stage{stage}": drawing(

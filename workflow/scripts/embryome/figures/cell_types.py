@@ -46,10 +46,14 @@ def draw_tree(axes: Axes, tree: pd.DataFrame, blastomeres: dict[str, list[str]])
             label = textwrap.shorten(
                 " ".join(blastomeres.get(node.node, [size])), 36, placeholder=" …"
             )
+            label += " (provisional)" * node.provisional
             axes.annotate(
                 label, places[node.node], (12, 0), textcoords="offset points", va="center"
             )
-    axes.set(xlim=(-0.15 * deepest, 1.3 * deepest), ylim=(len(colours) - 0.5, -0.5))
+    axes.set(
+        xlim=(-0.15 * deepest, (1.3 + 0.3 * tree.provisional.any()) * deepest),
+        ylim=(len(colours) - 0.5, -0.5),
+    )
     axes.set_axis_off()
 
 

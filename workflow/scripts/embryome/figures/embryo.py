@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PatchCollection
+from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
@@ -65,3 +65,17 @@ def draw_embryo(
     axes.set(xlim=(low[0] - margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
     axes.set_aspect("equal")
     axes.set_axis_off()
+
+
+def draw_contacts_on(
+    axes: Axes, positions: pd.DataFrame, contacts: pd.DataFrame, *, view: View
+) -> None:
+    """Those whose two cells are in view. One that is not `certain` is dotted."""
+    shown = positions[in_view(positions, view)]
+    place = dict(zip(zip(shown.blastomere, shown.side, strict=True), project(shown), strict=True))
+    for certain, rows in contacts.groupby("certain"):
+        pairs = rows[["cell_a", "side_a", "cell_b", "side_b"]].drop_duplicates().to_numpy()
+        ends = [((a, side_a), (b, side_b)) for a, side_a, b, side_b in pairs]
+        lines = [(place[a], place[b]) for a, b in ends if a in place and b in place]
+        style = "-" if certain else ":"
+        axes.add_collection(LineCollection(lines, colors="black", linewidths=0.6, linestyles=style))

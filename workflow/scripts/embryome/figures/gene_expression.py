@@ -102,6 +102,17 @@ def draw_classes(axes: Axes, summary: pd.Series) -> None:
     axes.set_title(textwrap.fill(title, 32))
 
 
+def heat_map_title(stage: pd.Series, shown: int) -> str:
+    lines = [
+        f"{shown} of {stage.differential:,} differentially expressed genes, {stage.stage} cells"
+        if stage.differential
+        else f"No gene differs significantly at {stage.stage} cells: the leading {shown}"
+    ]
+    if stage.test != "Wilcoxon":
+        lines.append("By permutation: the paper's test needs more cells")
+    return "\n".join(lines + ["Some of the types are provisional"] * bool(stage.provisional))
+
+
 def draw(
     heat_map: pd.DataFrame,
     summary: pd.DataFrame,
@@ -119,12 +130,7 @@ def draw(
         draw_contacts(contacts, Geometry.from_table(geometry, sides=1 + is_mirrored), names)
         contacts.set_title(f"Contacts at {stage.stage} cells" + ", one side" * is_mirrored)
     draw_heat_map(heat, heat_map)
-    shown = heat_map.gene.nunique()
-    heat.set_title(
-        f"{shown} of {stage.differential:,} differentially expressed genes, {stage.stage} cells"
-        if stage.differential
-        else f"No gene differs significantly at {stage.stage} cells: the leading {shown}"
-    )
+    heat.set_title(heat_map_title(stage, heat_map.gene.nunique()))
     draw_classes(classes, stage)
     label_panels([contacts, heat, classes])
     return figure

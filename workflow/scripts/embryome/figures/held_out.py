@@ -38,7 +38,7 @@ def draw(held_out: pd.DataFrame) -> Figure:
         left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)
         panels.append(left)
         if sparse.empty:
-            note(right, "No sparse model: it needs collective signal and placed cell types.")
+            note(right, "No sparse model: the stage lacks collective signal or placed cell types.")
             continue
         draw_etas(right, sparse.terms.to_numpy(), sparse, "o-")
         right.set_xlabel("Terms of the sparse model")

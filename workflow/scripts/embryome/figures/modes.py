@@ -1,4 +1,6 @@
-"""Figure 7: the sparse model, and its collective modes."""
+"""Figure 7: the paper's sparse model, and the collective modes by likelihood."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,17 +10,14 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
-from embryome.figures.embryo import View, draw_embryo
+from embryome.figures.embryo import View, draw_contacts_on, draw_embryo
 from embryome.figures.interaction_graph import draw_graph
-from embryome.figures.stage_rows import CAUTION, heading, split_rows
+from embryome.figures.stage_rows import heading, split_rows
 from embryome.figures.style import DIVERGING, GREY, PALETTE, label_panels, new_figure, note
 
 TEXT_COLUMNS = ("caveat",)
 VIEWS: tuple[View, ...] = ("animal", "vegetal")
-WARNINGS = {
-    "tied": ". It ties with another mode, so its pattern is arbitrary",
-    "opposed": ". Unreliable: fits can invent left-right modes",
-}
+LEAST_VISIBLE = 0.5  # of a mode, that must lie between cells which the data can tell apart
 TERMS_LISTED, LONGEST_TERM, MODES_SHOWN, GENES_SHOWN = 17, 52, 10, 6
 
 
@@ -35,7 +34,7 @@ def list_terms(axes: Axes, ranking: pd.DataFrame) -> None:
         lines.append(f"and {len(terms) - TERMS_LISTED} more")
     text = axes.text(0, 0.98, "\n".join(lines), va="top", size="small", linespacing=1.35)
     text.set_in_layout(False)
-    axes.set_title("Terms of the model, by rank", loc="left")
+    axes.set_title("Least-squares terms, by rank", loc="left")
     axes.set_axis_off()
 
 
@@ -43,15 +42,17 @@ def draw_growth(axes: Axes, growth: pd.DataFrame, wanted: float) -> None:
     axes.plot(growth.terms, growth.eta, "o-", markersize=2, label="all covariances")
     axes.plot(growth.terms, growth.eta_between, "o-", markersize=2, label="between cells")
     axes.axhline(wanted, color=GREY, linestyle=":", linewidth=0.8)
-    axes.set(xlabel="Top terms in the model", ylabel="η", ylim=(-0.04, 1))
+    axes.set(xlabel="Top least-squares terms", ylabel="Fitted η", ylim=(-0.04, 1))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
 
 
 def draw_shares(axes: Axes, shares: pd.DataFrame) -> None:
     leading = shares[shares["mode"] <= MODES_SHOWN].groupby("model", sort=False)
-    for (model, rows), colour in zip(leading, (PALETTE[0], GREY), strict=True):
-        axes.plot(rows["mode"], 100 * rows.share, "o-", color=colour, markersize=2.5, label=model)
+    looks = ("by likelihood", PALETTE[0]), ("no interactions", GREY)
+    for (_, rows), (label, colour) in zip(leading, looks, strict=True):
+        axes.plot(rows["mode"], 100 * rows.share, "o-", color=colour, markersize=2.5, label=label)
+        axes.vlines(rows["mode"], 100 * rows.low, 100 * rows.high, colour, linewidth=0.7)
     axes.set(xlabel="Mode", ylabel="Share of variance (%)", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
@@ -81,7 +82,11 @@ def draw_genes(axes: Axes, genes: pd.DataFrame) -> None:
 
 
 def draw_pattern(
-    area: SubFigure, pattern: pd.DataFrame, positions: pd.DataFrame, scale: ScalarMappable
+    area: SubFigure,
+    pattern: pd.DataFrame,
+    positions: pd.DataFrame,
+    contacts: pd.DataFrame,
+    scale: ScalarMappable,
 ) -> None:
     """On the embryo, or as cells x PCs where its shape is not known."""
     pcs = pattern.groupby("pc")
@@ -97,7 +102,24 @@ def draw_pattern(
     for (pc, rows), pair in zip(pcs, panels.reshape(-1, 2), strict=True):
         for view, axes in zip(VIEWS, pair, strict=True):
             draw_embryo(axes, positions, scale.to_rgba(rows.value.to_numpy()), view=view)
+            draw_contacts_on(axes, positions, contacts, view=view)
             axes.set_title(f"PC{pc}\n{view}", size="x-small", pad=1)
+
+
+def side_statement(sides: pd.DataFrame) -> str:
+    if sides.empty:
+        return ""
+    test = sides.iloc[0]
+    found = "There is a left-right mode" if test.passed else "No left-right mode was found"
+    is_bound = test.share > test.null_largest
+    return f"{found} (p {'≤' if is_bound else '='} {test.p:.2g}). "
+
+
+def mode_title(mode: Any) -> str:
+    interval = "" if np.isnan(mode.low) else f" ({mode.low:.1%} to {mode.high:.1%})"
+    remark = "" if mode.stands_out else ". It is not clearly above noise"
+    remark = ". It ties with another, so its pattern is arbitrary" if mode.tied else remark
+    return f"Mode {mode.mode}: {mode.share:.1%} of the variance{interval}{remark}"
 
 
 def draw(
@@ -109,13 +131,14 @@ def draw(
     patterns: pd.DataFrame,
     genes: pd.DataFrame,
     overlaps: pd.DataFrame,
+    sides: pd.DataFrame,
     positions: pd.DataFrame,
 ) -> Figure:
     modes = shares[(shares.model == "sparse") & shares["mode"].isin(patterns["mode"])]
     heights = [2.7, 1.8, *[1.1] * len(modes), 0.55]
     figure = new_figure(height=sum(heights))
     top, middle, *rows, key = split_rows(figure, heights)
-    heading(top, summary, summary.statement.iloc[0])
+    heading(top, shares, f"{side_statement(sides)}By least squares: {summary.statement.iloc[0]}")
 
     graph, terms = top.subplots(1, 2, width_ratios=[1.75, 1])
     cells = patterns[(patterns["mode"] == 1) & (patterns.pc == 1)]
@@ -127,21 +150,31 @@ def draw(
     draw_overlaps(panels[2], overlaps)
     label_panels([graph, terms, *panels])
 
-    limit = np.abs(patterns.value).max()
+    limit = np.abs(patterns.value).max() or 1
     scale = ScalarMappable(Normalize(-limit, limit), DIVERGING)
-    described = modes[["mode", "share", "tied", "sides_opposed"]].to_numpy(object)
-    for row, letter, (mode, share, tied, opposed) in zip(rows, "FGHIJKLM", described, strict=False):
+    contacts = edges[edges.family.isin(["midline", "directed"])]
+    for row, letter, mode in zip(rows, "FGHIJKLM", modes.itertuples(), strict=False):
         embryos, loadings = row.subfigures(1, 2, width_ratios=[5, 1], squeeze=False)[0]
-        warning = WARNINGS["tied"] if tied else WARNINGS["opposed"] if opposed else ""
-        title = f"{letter}   Mode {mode}: {share:.1%} of the variance{warning}"
-        colour = CAUTION if warning else "black"
-        embryos.suptitle(title, x=0.005, ha="left", size="medium", weight=700, color=colour)
-        draw_pattern(embryos, patterns[patterns["mode"] == mode], positions, scale)
-        draw_genes(loadings.subplots(), genes[genes["mode"] == mode])
+        look: dict[str, Any] = {"weight": 700, "color": "black" if mode.stands_out else GREY}
+        embryos.suptitle(
+            f"{letter}   {mode_title(mode)}", x=0.005, ha="left", size="medium", **look
+        )
+        if mode.visible < LEAST_VISIBLE:
+            note(
+                embryos.subplots(),
+                "It lies between cells that the data cannot tell apart, so it is not drawn.",
+                width=80,
+            )
+        else:
+            pattern = patterns[patterns["mode"] == mode.mode]
+            draw_pattern(embryos, pattern, positions, contacts, scale)
+        draw_genes(loadings.subplots(), genes[genes["mode"] == mode.mode])
 
     margin, bar, remark = key.subplots(1, 3)
     for axes in (margin, remark):
         axes.set_axis_off()
+    if len(positions) and len(contacts):
+        margin.text(0, 0.5, "Lines are the single contacts of A.", color=GREY, size="small")
     key.colorbar(scale, cax=bar, orientation="horizontal", label="The mode's value in each cell")
     if len(positions):
         approximate = " Positions are approximate." * bool(positions.approximate.any())

@@ -47,7 +47,7 @@ def draw_against_rotation(axes: Axes, overlaps: pd.DataFrame, column: str, unit:
 
 def draw(ranks: pd.DataFrame, overlaps: pd.DataFrame) -> Figure:
     figure = new_figure(height=2.8)
-    heading(figure, overlaps, "The sparse model, inferred again from data that it generated.")
+    heading(figure, overlaps, "Terms and modes, inferred again from data that their models made.")
     panels = figure.subplots(1, 3)
     draw_ranks(panels[0], ranks)
     draw_against_rotation(panels[1], overlaps, "overlap", 1)
