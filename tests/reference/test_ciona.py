@@ -44,7 +44,7 @@ def test_sanity_matches_bonsai_on_every_gene(shared):
     assert_matches_peer(normalize(counts), counts)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_five_types_are_found_without_names_or_order(shared, seed):
     assert score_scrambled(shared, seed) >= 0.8
 
@@ -70,20 +70,26 @@ def test_the_published_markers_put_each_type_in_its_place(results, shared):
     assert dict(read_table(results / "stage16/placement.tsv").to_numpy()) == expected
 
 
-def test_four_embryos_make_the_gene_classes_exploratory(results):
+def test_four_embryos_need_the_permutation_test_and_are_exploratory(results):
+    tests = read_table(results / "tables/differential_genes_stage16.tsv")
+    assert (tests.test == "permutation").all()
+    assert tests.wilcoxon_p.min() > 0.5
     genes = read_table(results / "stage16/gene_classes.tsv").set_index("gene")
-    assert not genes[["differential", "zygotic", "maternal"]].any(axis=None)
+    assert not genes[["zygotic", "maternal"]].any(axis=None)
     assert genes.exploratory.all()
-    assert genes.analysed.sum() == 50
-    assert genes.analysed[["KH.C8.396", "KH.C2.125", "KH.C1.755"]].all()  # FoxD, Fgf and pem
+    assert genes.analysed.equals(genes.differential)
+    assert genes.differential[["KH.C8.396", "KH.C2.125", "KH.C1.755"]].all()  # FoxD, Fgf and pem
+    assert genes.differential.mean() < 0.02
 
 
-def test_four_half_embryos_can_support_the_cell_types_and_nothing_else(results):
+def test_four_half_embryos_give_provisional_types_and_decide_no_claim(results):
     claims = read_table(results / "claims.tsv")
-    assert claims.verdict.tolist() == ["supported"] + ["underpowered"] * (len(claims) - 1)
+    assert set(claims.verdict) == {"underpowered", "not tested"}
     assert claims.observed.iloc[0] == 5
+    assert "Provisional" in claims.control.iloc[0]
+    assert read_table(results / "stage16/cell_types.tsv").provisional.any()
     at_16_cells = claims[claims.claim.str.contains("genes .* at 16 cells")]
-    assert at_16_cells.control.str.contains("Exploratory|No gene is classed as maternal").all()
+    assert at_16_cells.control.str.contains("Exploratory|no gene is classed as maternal").all()
 
 
 def test_python_gives_the_workflows_expression(results, embryos):

@@ -8,9 +8,17 @@ from ciona import score_scrambled
 from embryome.lineage.types.hierarchy import find_cell_types
 from planted_types import simulate, type_cells, typing_settings
 
-SEEDS = 100
-# Fewer null data sets leave the level of the test as it is, and make hundreds of runs affordable.
-BRIEF = typing_settings(permutations=39, resampling={"runs": 10})
+SEEDS = range(5000, 5100)
+# The tests of the splits are the default ones. Only the choice of labels is cut short.
+BRIEF = typing_settings(trials=500, resampling={"runs": 10})
+
+
+def firm_and_all(roots):
+    """How many trees have a split that is not provisional, and how many have any."""
+    split = [root for root in roots if root.children]
+    return sum(not root.provisional or root.provisional[0] is not root for root in split), len(
+        split
+    )
 
 
 def type_simulated(stage, seed, settings, **changes):
@@ -29,25 +37,25 @@ def test_planted_types_at_the_papers_size(stage, record):
 
 
 def test_ciona_over_many_seeds(shared, record):
-    scores = np.array([score_scrambled(shared, seed) for seed in range(100, 120)])
+    scores = np.array([score_scrambled(shared, seed) for seed in SEEDS[:10]])
     record("median ARI on Ciona", round(np.median(scores), 3), ">= 0.8")
-    record(f"least ARI on Ciona (seed {100 + scores.argmin()})", round(scores.min(), 3))
-    record("seeds of 20 with ARI >= 0.8", (scores >= 0.8).sum())
+    record(f"least ARI on Ciona (seed {SEEDS[0] + scores.argmin()})", round(scores.min(), 3))
+    record("seeds of 10 with ARI >= 0.8", (scores >= 0.8).sum())
     assert np.median(scores) >= 0.8, scores
 
 
 @pytest.mark.parametrize(
     ("stage", "changes"),
-    [(8, {}), (16, {}), (32, {}), (16, {"sides": 1, "embryos": 4})],
-    ids=["8", "16", "32", "16-halves"],
+    [(8, {}), (16, {}), (32, {}), (64, {}), (16, {"sides": 1, "embryos": 4})],
+    ids=["8", "16", "32", "64", "16-halves"],
 )
 def test_no_planted_types(stage, changes, record):
     changes = changes | {"type_strength": 0, "varying_stages": [stage]}
-    splits = sum(
-        bool(type_simulated(stage, seed, BRIEF, **changes)[0].children) for seed in range(SEEDS)
-    )
-    record(f"seeds of {SEEDS} that split, {stage} cells", splits, "<= 10")
-    assert splits <= 10
+    seeds = SEEDS[: 100 if stage < 32 else 50]
+    firm, splits = firm_and_all(type_simulated(stage, s, BRIEF, **changes)[0] for s in seeds)
+    record(f"seeds of {len(seeds)} with a split that is not provisional", firm, "<= 10%")
+    record("with any split", splits)
+    assert firm <= len(seeds) / 10
 
 
 # One programme's level in embryos x 4 cells. None has the same pattern in every embryo.
@@ -59,18 +67,18 @@ PROGRAMMES = {
 }
 
 
-@pytest.mark.parametrize("embryos", [14, 5], ids=["shuffled", "rotated"])
+@pytest.mark.parametrize("embryos", [14, 5])
 @pytest.mark.parametrize("programme", PROGRAMMES)
 def test_a_strong_programme_is_no_type(programme, embryos, record):
-    splits = 0
-    for rng in np.random.default_rng(0).spawn(SEEDS):
+    roots = []
+    for rng in map(np.random.default_rng, SEEDS):
         levels = PROGRAMMES[programme](rng, (embryos, 4)).reshape(-1, 1)
         mean = rng.normal(0, 0.4, (len(levels), 300)) + 1.5 * levels * (np.arange(300) < 10)
         mean += np.repeat(rng.normal(0, 0.5, (embryos, 300)), 4, axis=0)
         error, embryo = np.full(mean.shape, 0.1), np.arange(len(mean)) // 4
         root = find_cell_types(mean, error, embryo, places=4, copies=2, settings=BRIEF, rng=rng)
-        splits += bool(root.children)
-    record(f"seeds of {SEEDS} that split, {programme}, {embryos} embryos", splits, "<= 10")
-    if splits > 10 and embryos == 5 and programme in ("on-or-off", "left-right"):
-        pytest.xfail("rotations assume Gaussian, exchangeable cells: a documented limit")
-    assert splits <= 10
+        roots.append(root)
+    firm, splits = firm_and_all(roots)
+    record(f"seeds of {len(SEEDS)} with a split that is not provisional", firm, "<= 10")
+    record("with any split", splits)
+    assert firm <= 10

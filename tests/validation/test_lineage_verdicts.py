@@ -7,10 +7,10 @@ import pytest
 from embryome.claims.lineage import absent
 from embryome.claims.lineage_evidence import Evidence
 from embryome.claims.verdicts import SUPPORTED
-from embryome.lineage.modes.held_out import CrossValidation, pc_scores
+from embryome.lineage.modes.held_out import CrossValidation
 from embryome.lineage.variation.effect_sizes import collective_shares
 from embryome.lineage.variation.jackknife import deal_folds, interval
-from embryome.maxent.covariances import eta, measure
+from embryome.maxent.covariances import eta
 from embryome.maxent.model import Model
 from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.residuals import remove_types_and_time
@@ -38,10 +38,10 @@ def test_held_out_eta_against_new_embryos(record):
         "embryo-wide": Model.with_terms(LAYOUT, family_terms("embryo-wide", 5)),
     }
     rows = []
-    for rng in np.random.default_rng(30).spawn(30):
+    for rng in np.random.default_rng(5030).spawn(30):
         old, new = planted_stage(14, rng), planted_stage(14, rng)
-        validation = CrossValidation.of(old, deal_folds(old.cells.embryos, 10, rng=rng), rng=rng)
-        target, fresh = (measure(pc_scores(data), data.cells) for data in (old, new))
+        validation = CrossValidation.of(old, deal_folds(old.cells.embryos, 10, rng=rng))
+        target, fresh = old.covariances, new.covariances
         for name, model in models.items():
             whole, *folds = (
                 explain(model, t, tolerance=1e-3) for t in [target, *validation.targets]

@@ -1,6 +1,7 @@
 """The verdicts on the collective-modes paper, from tables whose right reading is known."""
 
 from dataclasses import fields, replace
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,13 @@ from hypothesis import strategies as st
 
 from embryome.claims.lineage import RULES, judge
 from embryome.claims.lineage_evidence import Evidence, Tables
-from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED, claims_table
+from embryome.claims.verdicts import (
+    NOT_SUPPORTED,
+    NOT_TESTED,
+    SUPPORTED,
+    UNDERPOWERED,
+    claims_table,
+)
 from embryome.tables import read_table
 
 PROJECT = Path(__file__).parents[3]
@@ -33,12 +40,18 @@ def stage_as_in_the_paper(stage):
     found |= {("contacts", "sisters"): 3, ("contacts", "animal-vegetal"): 0}
     found |= {("mode share", "first 3"): 0.85, ("mode axis", "1 left-right"): 0.9}
     found |= {("mode axis", "2 animal-vegetal"): 0.7}
+    gains = {"modes over none": 9} | {
+        f"{name} over {other}": 20 * (etas[name] - etas[other])
+        for name, other in permutations(etas, 2)
+    }
+    found |= {("held-out gain", subject): gain for subject, gain in gains.items()}
     p = {"zygotic": 0.01 if is_late else 0.5, "maternal": 0.5}
     tables = {
-        "signal": [{"signal": is_late, "p": p["zygotic"]}],
+        "signal": [{"signal": is_late, "p": p["zygotic"], "embryos": 14}],
         "classes": [{"basis": "zygotic genes", "exploratory": False}],
         "components": [
             {"gene_class": genes, "pcs": 5, "above_null": 5 * (is_late or genes == "maternal")}
+            | {"cells": 14 * stage, "provisional": False}
             for genes in p
         ],
         "tests": [
@@ -54,6 +67,11 @@ def stage_as_in_the_paper(stage):
         ],
         "held_out": [{"model": m, "terms": 0, "eta_held_out": x - 0.2} for m, x in etas.items()]
         + [{"model": "sparse", "terms": n, "eta_held_out": 0.3 + n / 30} for n in (0, 12)],
+        "trees": [{"outcome": "split", "null": "shuffle"}] * 3,
+        "sides": [
+            {"share": 0.4, "null_median": 0.05, "draws": 39, "p": 0.025}
+            | {"passed": True, "could_lead": True}
+        ],
         "consistency": [{"share": 0.07, "share_rotated_high": 0.01}] * 3,
     }
     return {name: pd.DataFrame(rows).assign(stage=str(stage)) for name, rows in tables.items()}
@@ -74,8 +92,8 @@ def test_the_papers_own_values_are_supported_unless_they_can_only_be_refuted():
 
 def test_with_no_data_every_claim_says_why_it_has_no_test():
     claims = verdicts(Tables(*(pd.DataFrame() for _ in fields(Tables))))
-    assert (claims.verdict == UNDERPOWERED).all()
-    assert claims.control[PAPER.rule != "all"].str.contains("No embryos of").all()
+    assert (claims.verdict == NOT_TESTED).all()
+    assert claims.control[PAPER.rule != "all"].str.contains("no embryos of").all()
 
 
 @pytest.mark.parametrize("high", [0.5, NAN])
@@ -91,21 +109,55 @@ def test_signal_where_the_paper_has_none_refutes_the_row_and_its_summary():
     assert ((claims.verdict == NOT_SUPPORTED) == refuted).all()
 
 
+IS_GAIN = AGREEING.estimates.measure == "held-out gain"
+NO_GAINS = {
+    "held_out": AGREEING.held_out.assign(eta_held_out=0.3),
+    "estimates": AGREEING.estimates.assign(low=AGREEING.estimates.low.mask(IS_GAIN, -1)),
+}
+
+
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"signal": AGREEING.signal.assign(signal=False)}, "No collective signal"),
+        ({"signal": AGREEING.signal.assign(signal=False)}, "o collective signal"),
         ({"classes": AGREEING.classes.assign(exploratory=True)}, "Exploratory"),
-        ({"components": AGREEING.components.assign(pcs=0, problem="too few")}, "Too few."),
-        ({"held_out": AGREEING.held_out.assign(eta_held_out=0.3)}, "0.30, against 0.30"),
+        ({"components": AGREEING.components.assign(pcs=0, problem="too few")}, ": too few."),
+        (NO_GAINS, "held-out"),
         ({"estimates": AGREEING.estimates.assign(low=NAN, high=NAN)}, "no interval"),
     ],
 )
 def test_a_model_in_doubt_supports_nothing(changes, reason):
     about_models = PAPER.rule.isin(["within", "refutable"])
     claims = verdicts(replace(AGREEING, **changes))[about_models]
-    assert (claims.verdict == UNDERPOWERED).all()
+    assert claims.verdict.isin([UNDERPOWERED, NOT_TESTED]).all()
     assert claims.control.str.contains(reason, regex=False).all()
+    assert ((claims.to_settle != "") == (claims.verdict == UNDERPOWERED)).all()
+
+
+def test_a_provisional_split_supports_no_count_of_types():
+    trees = AGREEING.trees.assign(null=["shuffle", "shuffle", "rotation"] * 4)
+    claim = verdicts(replace(AGREEING, trees=trees)).iloc[0]
+    assert claim.verdict == UNDERPOWERED
+    assert "shuffled cells: 2." in claim.control
+    assert "rotated cells: 1." in claim.control
+
+
+@pytest.mark.parametrize(
+    ("cosine", "passed", "could_lead", "verdict"),
+    [
+        (0.9, True, True, SUPPORTED),
+        (0.9, False, True, UNDERPOWERED),
+        (0.0, False, True, UNDERPOWERED),
+        (0.0, False, False, NOT_SUPPORTED),
+    ],
+)
+def test_the_left_right_claim_rests_on_its_own_test(cosine, passed, could_lead, verdict):
+    estimates = AGREEING.estimates.copy()
+    estimates.loc[estimates.subject == "1 left-right", ["observed", "low", "high"]] = cosine
+    sides = AGREEING.sides.assign(passed=passed, could_lead=could_lead)
+    silent = AGREEING.signal.assign(signal=False)
+    claims = verdicts(replace(AGREEING, estimates=estimates, sides=sides, signal=silent))
+    assert claims.verdict[PAPER.measure == "left-right"].item() == verdict
 
 
 @pytest.mark.parametrize(

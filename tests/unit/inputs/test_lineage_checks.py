@@ -7,11 +7,13 @@ from embryome.inputs.checks.lineage import marker_notes, require_stages
 RELATIONS = pd.DataFrame({"stage": "4", "cell_a": ["A3"], "cell_b": ["B3"], "relation": "contact"})
 
 
-def notes(tmp_path, markers, names="4,C1,A3"):
+def notes(tmp_path, markers, names="4,C1,A3", known="B3"):
     (tmp_path / "markers.csv").write_text(f"stage,gene,blastomere\n{markers}\n")
     (tmp_path / "names.csv").write_text(f"stage,cell_type,blastomere\n{names}\n")
     files = {"markers": tmp_path / "markers.csv", "type_names": tmp_path / "names.csv"}
-    return list(marker_notes([4, 8], RELATIONS, ["pem", "FoxD"], **files))
+    cells = pd.DataFrame({"stage": 4, "blastomere": [known, ""]})
+    genes = pd.DataFrame(index=["pem", "FoxD"])
+    return list(marker_notes([4, 8], RELATIONS, cells, genes, **files))
 
 
 def test_markers_that_the_counts_lack_are_named(tmp_path):
@@ -26,6 +28,8 @@ def test_a_wrong_blastomere_is_refused_in_either_table(tmp_path):
         notes(tmp_path, "4,pem,b3")
     with pytest.raises(InputError, match="A3 is listed twice"):
         notes(tmp_path, "4,pem,B3", names="4,C1,A3\n4,C2,A3")
+    with pytest.raises(InputError, match=r"blastomere`: stage 4 has no blastomere 'B5\.2'"):
+        notes(tmp_path, "4,pem,B3", known="B5.2")
 
 
 def test_the_stages_must_fit_the_settings():

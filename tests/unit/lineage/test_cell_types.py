@@ -100,7 +100,7 @@ def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
         values = rng.normal(size=(4 * embryos, 40))
         values += 3 * rng.normal(size=(4 * embryos, 1)) * (np.arange(40) < 8)
         found = weigh_split(values, layout, genes=3, level=0.05, permutations=19, rng=rng)
-        assert found.null == null
+        assert found.is_provisional == (found.null == "rotation") == (null == "rotation")
         passed += found.is_significant
     assert passed <= 5
 
@@ -120,3 +120,11 @@ def test_a_rotation_keeps_the_genes_covariance_and_the_centring():
     np.testing.assert_allclose(rotated.T @ rotated, centred.T @ centred, atol=1e-9)
     np.testing.assert_allclose(layout.centre(rotated), rotated, atol=1e-9)
     assert np.abs(rotated - centred).mean() > 0.3
+
+
+@pytest.mark.parametrize(("embryos", "provisional"), [(4, True), (12, False)])
+def test_types_that_no_shuffle_could_confirm_are_provisional(embryos, provisional):
+    mean, embryo, _ = planted([2, 2], embryos, np.random.default_rng(0))
+    root = find(mean, embryo, places=4, copies=2)
+    assert len(root.types) == 2
+    assert len(root.provisional) == 3 * provisional

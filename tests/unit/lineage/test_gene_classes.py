@@ -3,7 +3,11 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from embryome.lineage.types.differential import adjusted_p_values, between_type_f
+from embryome.lineage.types.differential import (
+    adjusted_p_values,
+    between_type_f,
+    permutation_p_values,
+)
 from embryome.lineage.types.gene_classes import (
     ClassRules,
     classify_genes,
@@ -91,3 +95,24 @@ def test_every_type_gets_its_turn_among_the_leading_genes():
     means = np.array([[1, 1, 1, 1, 0, 0], [0, 0, 0, 0, 1, 1]])
     f_statistics, eligible = np.array([70, 90, 80, 99, 5, 6]), np.arange(6) != 3
     assert leading_genes(means, f_statistics, eligible, count=3).tolist() == [1, 2, 5]
+
+
+def test_a_permutation_finds_markers_where_wilcoxon_has_too_few_cells():
+    rng, cells = np.random.default_rng(0), np.arange(32)
+    labels, embryos = cells % 8 // 2, cells // 8
+    expression = rng.normal(size=(32, 3000)) + rng.normal(0, 2, (4, 3000))[embryos]
+    expression[:, :8] += 8 * (labels[:, None] == np.arange(8) % 4)
+    assert adjusted_p_values(expression, labels).min() > 0.01
+    p_values = permutation_p_values(expression, labels, embryos, chosen=np.arange(8), rng=rng)
+    assert members(p_values < 0.01) == list(range(8))
+
+
+def test_a_gene_is_not_called_for_the_types_that_it_drew_itself():
+    rng, embryos = np.random.default_rng(0), np.arange(64) // 8
+    expression = rng.normal(size=(64, 3000))
+    labels = expression[:, 0].reshape(8, 8).argsort(axis=1).argsort(axis=1).ravel() // 2
+    unaware, aware = (
+        permutation_p_values(expression, labels, embryos, chosen=np.arange(count), rng=rng)
+        for count in (0, 3)
+    )
+    assert unaware[0] < 0.01 < aware.min()

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from embryome.lineage.modes.held_out import CrossValidation, pc_scores
+from embryome.lineage.modes.held_out import CrossValidation
 from embryome.lineage.modes.held_out_sparse import terms_needed
 from embryome.lineage.modes.model_features import contact_features, contact_kinds
 from embryome.lineage.variation.effect_sizes import collective_shares, first_component_share
 from embryome.lineage.variation.jackknife import deal_folds, interval, usable_folds
-from embryome.maxent.covariances import Cells, between, eta, measure
+from embryome.maxent.covariances import Cells, between, eta
 from embryome.maxent.resampling import NoisyCells
 from embryome.maxent.residuals import remove_types_and_time
 from embryome.maxent.shuffles import ACROSS, WITHIN
@@ -51,10 +51,8 @@ def test_a_type_that_one_fold_would_empty_gives_no_folds():
 def test_a_prediction_that_saw_no_embryo_has_its_plain_eta():
     rng = np.random.default_rng(0)
     expression = staged_embryos(9, 0.5, rng, missing=0.2)
-    validation = CrossValidation.of(
-        expression, deal_folds(expression.cells.embryos, 4, rng=rng), rng=rng
-    )
-    measured = measure(pc_scores(expression), expression.cells)
+    validation = CrossValidation.of(expression, deal_folds(expression.cells.embryos, 4, rng=rng))
+    measured = expression.covariances
     fixed = np.where(np.isnan(measured), np.nan, 0.4)
     expected = eta(measured, fixed), eta(between(measured), between(fixed))
     assert validation.etas([fixed] * 4) == pytest.approx(expected)
@@ -64,11 +62,11 @@ def test_a_prediction_that_saw_no_embryo_has_its_plain_eta():
 def test_held_out_eta_is_that_of_new_embryos(correlation):
     """For the model that copies every covariance, whose eta on the fitted embryos is 1."""
     rng, held_out, new = np.random.default_rng(1), [], []
-    for _ in range(40):
+    for _ in range(120):
         first, second = (staged_embryos(20, correlation, rng) for _ in range(2))
-        validation = CrossValidation.of(first, deal_folds(first.cells.embryos, 5, rng=rng), rng=rng)
+        validation = CrossValidation.of(first, deal_folds(first.cells.embryos, 5, rng=rng))
         held_out.append(validation.etas(validation.targets)[0])
-        new.append(eta(measure(pc_scores(second), second.cells), validation.targets[0]))
+        new.append(eta(second.covariances, validation.targets[0]))
     assert np.mean(held_out) == pytest.approx(np.mean(new), abs=0.06)
     assert np.mean(held_out) < 0.9
 

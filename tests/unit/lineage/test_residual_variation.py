@@ -8,7 +8,7 @@ from embryome.errors import InputError
 from embryome.lineage.modes.placement import placed_layout, unplaced_layout
 from embryome.maxent import components, residuals, shuffles
 from embryome.maxent.covariances import Cells, average, between, measure, within
-from embryome.maxent.resampling import NoisyCells, covariance_draw, resimulate
+from embryome.maxent.resampling import NoisyCells, centred_draws, covariance_draw, resimulate
 from embryome.maxent.residuals import remove_types_and_time
 from planted_models import (
     SHAPES,
@@ -16,6 +16,7 @@ from planted_models import (
     independent_embryos,
     plain_type_covariances,
     small_layout,
+    staged_embryos,
 )
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -132,13 +133,30 @@ def test_draws_add_the_error_bars_and_spread_as_the_embryos_do():
     assert between(draws)[:, 1].std(axis=0).mean() == pytest.approx(1.25 / 400**0.5, rel=0.2)
 
 
-def test_draws_from_resimulated_data_have_the_models_covariances():
+def test_the_draws_are_centred_on_the_datas_own_covariances():
+    rng = np.random.default_rng(0)
+    expression = staged_expression([0, 0, 1], 6, rng, error=0.5)
+    np.testing.assert_allclose(
+        average(centred_draws(expression, 8, rng=rng)), expression.covariances
+    )
+
+
+def test_the_removal_neither_shrinks_covariances_nor_opposes_the_cells_of_a_type():
+    """With six embryos it would take a third of each."""
+    rngs = np.random.default_rng(0).spawn(400)
+    found = average(np.array([staged_embryos(6, 0.5, rng).covariances for rng in rngs]))
+    np.testing.assert_allclose(within(found).mean(axis=0), np.eye(2), atol=0.06)
+    np.testing.assert_allclose(between(found).mean(axis=0), [[0.5, 0], [0, 0]], atol=0.06)
+    of_one_type = np.equal(*np.triu_indices(4))
+    assert between(found)[of_one_type, 1, 1].mean() == pytest.approx(0, abs=0.05)
+
+
+def test_resimulated_data_have_the_models_covariances():
     rng, layout = np.random.default_rng(0), small_layout(1)
     expression = staged_expression(layout.types, 1500, rng, error=0.6)
     shape = rng.normal(0, 0.5, (10, 2))
     covariance = shape @ shape.T + np.eye(10)
-    again = resimulate(expression, covariance, layout.types, rng=rng)
-    found = average(np.array([covariance_draw(again, rng=rng) for _ in range(10)]))
+    found = resimulate(expression, covariance, layout.types, rng=rng).covariances
     np.testing.assert_allclose(found, plain_type_covariances(layout, covariance), atol=0.17)
 
 

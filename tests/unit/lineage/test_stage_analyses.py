@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from embryome.errors import InputError
-from embryome.lineage.modes.draws import covariance_draws, search_penalties
-from embryome.lineage.modes.held_out import CrossValidation
+from embryome.figures.hypotheses import leader
+from embryome.lineage.modes.draws import covariance_draws, fit_draws, search_penalties
 from embryome.lineage.modes.held_out_sparse import held_out_sparse
 from embryome.lineage.modes.hypotheses import fit_hypotheses, held_out_hypotheses
 from embryome.lineage.modes.mode_tables import describe_modes
@@ -21,7 +21,6 @@ from embryome.lineage.variation.components import find_components
 from embryome.lineage.variation.effect_sizes import signal_sizes
 from embryome.lineage.variation.signal import judge_signal
 from embryome.maxent.model import Model
-from embryome.maxent.search import penalised_fits
 from embryome.store.stage_tables import write_named
 from embryome.tables import read_table
 
@@ -88,20 +87,25 @@ class Stage:
         self.model, tables = sparse_search(
             self.named, self.draws, sparse=self.sparse, caveat=self.caveat
         )
-        described = self.model, self.named, self.classes["zygotic"], POSITIONS
-        return self.save(tables | describe_modes(*described, count=2, sides=1, caveat=self.caveat))
+        return self.save(tables)
+
+    def with_modes(self):
+        settings = {"count": 2, "folds": 4, "alpha": 0.05, "sides": 1, "caveat": self.caveat}
+        zygotic = self.classes["zygotic"]
+        return self.save(describe_modes(self.named, zygotic, POSITIONS, **settings, **RUN))
 
     def penalties(self):
         return search_penalties(self.named.layout, self.draws, sparse=SPARSE)
 
     def held_out_hypotheses(self):
-        validation = CrossValidation.of_stage(self.expression, folds=HELD_OUT["folds"], **RUN)
-        return self.save(held_out_hypotheses(self.named.layout, self["scores"], validation))
+        found = self.named, self.classes["zygotic"], self["scores"]
+        tables = held_out_hypotheses(*found, folds=HELD_OUT["folds"], **RUN)
+        return self.save(tables | {"gains": tables["estimates"]})
 
     def held_out_sparse(self):
         tables = {"growth": self["growth"], "positions": POSITIONS}
         tables["penalties"] = pd.DataFrame({"penalty": self.penalties()})
-        settings = {"held_out": HELD_OUT, "sparse": self.sparse, "modes": {"count": 2}, "sides": 1}
+        settings = {"held_out": HELD_OUT, "sparse": self.sparse, "sides": 1}
         found = self.model, self.named, self.expression
         return self.save(held_out_sparse(*found, **tables, **settings, caveat=self.caveat, **RUN))
 
@@ -112,12 +116,14 @@ class Stage:
         return " ".join(" ".join(text.get_text() for text in texts).split())
 
 
-MODE_TABLES = "summary ranking growth edges shares patterns genes overlaps positions"
+MODE_TABLES = "summary ranking growth edges shares patterns genes overlaps sides positions"
+HYPOTHESIS_TABLES = "scores covariances likelihoods gains"
 
 
 def test_a_planted_contact_is_found_and_named_in_half_embryos(tmp_path):
     # The mean of a few draws is noisy enough to let a second, false term into the model.
     stage = Stage(tmp_path, embryos=150, coupled=True).fitted(draws=100).searched(eta=0.99)
+    stage.with_modes()
     assert stage["signal"].signal.item()
     assert stage["signal"].caveat.isna().item()
     assert stage["scores"].hypothesis.tolist() == ["none", "embryo-wide", "neighbour"]
@@ -125,14 +131,17 @@ def test_a_planted_contact_is_found_and_named_in_half_embryos(tmp_path):
     first = stage["patterns"].query("mode == 1 and pc == 1").set_index("blastomere").value
     np.testing.assert_allclose(first[["001", "NA"]], 0.5**0.5, atol=0.06)
     assert set(stage["genes"].query("mode == 1").gene[:6]) == {f"g{n}" for n in range(6)}
+    share = stage["shares"].iloc[0]
+    assert stage["estimates"].chance.iloc[0] < share.low < share.share < share.high
+    assert share.stands_out
     assert "The smallest model with η > 0.99" in stage.figure_text("modes", MODE_TABLES)
 
 
 def test_batches_of_any_size_give_the_same_fits(tmp_path):
     stage = Stage(tmp_path, embryos=12, coupled=True).fitted()
     problem = Model.with_candidates(stage.named.layout), stage.draws, stage.penalties()
-    batches = [penalised_fits(*problem, batch=slice(first, first + 4)).values for first in (0, 4)]
-    np.testing.assert_array_equal(np.concatenate(batches), penalised_fits(*problem).values)
+    batches = [fit_draws(*problem, batch=slice(first, first + 4)).values for first in (0, 4)]
+    np.testing.assert_array_equal(np.concatenate(batches), fit_draws(*problem).values)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +149,7 @@ def test_batches_of_any_size_give_the_same_fits(tmp_path):
     [(0.5, "No interaction is needed"), (0.99999, "No model of up to 3 terms")],
 )
 def test_fits_to_a_stage_with_no_signal_say_that_they_are_not_findings(tmp_path, eta, statement):
-    stage = Stage(tmp_path, embryos=20, coupled=False).fitted().searched(eta=eta)
+    stage = Stage(tmp_path, embryos=20, coupled=False).fitted().searched(eta=eta).with_modes()
     assert not stage["signal"].signal.item()
     for table in ("scores", "ranking", "summary", "shares"):
         assert stage[table].caveat.str.contains("not findings").all()
@@ -154,7 +163,8 @@ def test_without_positions_the_embryo_wide_model_is_still_fitted(tmp_path):
     etas = stage["scores"].set_index("hypothesis").eta
     assert etas.index.tolist() == ["none", "embryo-wide"]
     assert etas["embryo-wide"] > etas["none"]
-    assert "No neighbour model" in stage.figure_text("hypotheses", "scores covariances")
+    stage.held_out_hypotheses()
+    assert "No neighbour model" in stage.figure_text("hypotheses", HYPOTHESIS_TABLES)
     assert "The embryo-wide model" in stage.figure_text(
         "model_structure", "scores covariances matrices"
     )
@@ -173,11 +183,24 @@ def test_a_planted_contact_explains_held_out_embryos(tmp_path):
     stage.held_out_hypotheses()
     etas = stage["held_out"].set_index("model").eta_held_out
     assert etas["neighbour"] > etas["none"]
+    assert stage["likelihoods"].groupby("model").gain.mean().idxmax() == "neighbour"
     stage.held_out_sparse()
     assert stage["held_out"].eta_held_out.iloc[0] == pytest.approx(etas["none"])
     assert stage["held_out"].eta_between_held_out.iloc[-1] > 0.7
-    share = stage["estimates"].set_index("subject").loc["first 1"]
-    assert share.chance < share.low < stage["shares"].share.iloc[0] < share.high
+
+
+@pytest.mark.parametrize(
+    ("lows", "words"),
+    [
+        ([-1, 1, 1], "The sister model predicts held-out embryos best."),
+        ([1, 1, -1], "not clearly ahead of the neighbour model"),
+        ([-1, -1, 1], "No model clearly beats"),
+    ],
+)
+def test_figure_6_names_a_winner_only_as_far_as_the_intervals_allow(lows, words):
+    subjects = ["neighbour over none", "sister over none", "sister over neighbour"]
+    gains = pd.DataFrame({"observed": [2, 5, 3], "low": lows}, index=subjects)
+    assert words in leader(gains, ["sister", "neighbour"])
 
 
 @pytest.mark.parametrize("embryos", [3, 4])
@@ -189,6 +212,10 @@ def test_the_fewest_embryos_get_intervals_or_blanks(tmp_path, embryos):
     stage.held_out_hypotheses()
     assert stage["estimates"].low.notna().all() == (embryos == 4)
     assert ("Too few embryos" in stage.figure_text("held_out", "held_out")) == (embryos == 3)
+    text = stage.figure_text("hypotheses", HYPOTHESIS_TABLES)
+    assert ("Too few embryos" in text) == (embryos == 3)
+    assert stage.with_modes()["patterns"].low.notna().all() == (embryos == 4)
+    assert "Mode 2" in stage.figure_text("modes", MODE_TABLES)
 
 
 @pytest.mark.parametrize(("eta", "text"), [(0.99, "recall"), (0.1, "no interactions to find")])

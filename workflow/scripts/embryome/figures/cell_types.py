@@ -26,6 +26,7 @@ SPLIT_SHADES = ("0.2", "0.6", "0.8", "0.4")
 
 def draw_tree(axes: Axes, tree: pd.DataFrame, blastomeres: dict[str, list[str]]) -> None:
     colours = type_colours(tree.cell_type.dropna())
+    tree = tree.assign(provisional=tree.get("provisional", False))  # older results lack it
     children = tree.groupby("parent").node.agg(list).to_dict()
     depth: dict[str, int] = {}
     for name, parent in zip(tree.node, tree.parent, strict=True):

@@ -108,9 +108,9 @@ def heat_map_title(stage: pd.Series, shown: int) -> str:
         if stage.differential
         else f"No gene differs significantly at {stage.stage} cells: the leading {shown}"
     ]
-    if stage.test != "Wilcoxon":
+    if stage.get("test") == "permutation":
         lines.append("By permutation: the paper's test needs more cells")
-    return "\n".join(lines + ["Some of the types are provisional"] * bool(stage.provisional))
+    return "\n".join(lines + ["Some of the types are provisional"] * bool(stage.get("provisional")))
 
 
 def draw(

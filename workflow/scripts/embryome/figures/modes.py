@@ -109,10 +109,10 @@ def draw_pattern(
 def side_statement(sides: pd.DataFrame) -> str:
     if sides.empty:
         return ""
-    test = sides.iloc[0]
-    found = "There is a left-right mode" if test.passed else "No left-right mode was found"
-    is_bound = test.share > test.null_largest
-    return f"{found} (p {'≤' if is_bound else '='} {test.p:.2g}). "
+    if not (test := sides.iloc[0]).passed:
+        return "No left-right mode was found. "
+    sign = "≤" if test.share > test.null_largest else "="
+    return f"There is a left-right mode (p {sign} {test.p:.2g}). "
 
 
 def mode_title(mode: Any) -> str:
@@ -138,7 +138,7 @@ def draw(
     heights = [2.7, 1.8, *[1.1] * len(modes), 0.55]
     figure = new_figure(height=sum(heights))
     top, middle, *rows, key = split_rows(figure, heights)
-    heading(top, shares, f"{side_statement(sides)}By least squares: {summary.statement.iloc[0]}")
+    heading(top, shares, f"{side_statement(sides)}Least squares: {summary.statement.iloc[0]}")
 
     graph, terms = top.subplots(1, 2, width_ratios=[1.75, 1])
     cells = patterns[(patterns["mode"] == 1) & (patterns.pc == 1)]

@@ -33,7 +33,7 @@ def read_lineage_cells(
 
 
 def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Path) -> pd.DataFrame:
-    """The checked columns embryo, stage (a number) and, those that are known of the others."""
+    """The checked columns embryo, stage (a number) and, if known, mother, blastomere and side."""
     if not len(found):
         raise InputError(f"{path} lists no cells.")
     names = {role: columns[role] or role for role in ("embryo", "stage", "mother")}
@@ -52,8 +52,8 @@ def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Pat
                     "Give each embryo of a stage a name of its own, and one mother."
                 )
     for role in KNOWN:
-        if name := columns[role]:
-            cells[role] = ["" if NO_VALUE.fullmatch(value) else value for value in found[name]]
+        if column := columns[role]:
+            cells[role] = ["" if NO_VALUE.fullmatch(value) else value for value in found[column]]
     if "side" in cells:
         if unknown := [word for word in cells.side.unique() if word.lower() not in SIDE_WORDS]:
             raise InputError(

@@ -7,8 +7,8 @@ from embryome.arrays import Ints
 
 
 def name_order(data: AnnData) -> tuple[Ints, Ints]:
-    """Of the cells, embryo by embryo, and of the genes. A table of gene names changes neither."""
-    cells = np.lexsort([data.obs_names.to_numpy(str), data.obs["embryo"].to_numpy(str)])
+    """Of the cells, and of the genes. A table of gene names changes neither."""
+    cells = np.argsort(data.obs_names.to_numpy(str))
     ids = data.var.get("gene_id", data.var_names)
     return cells, np.lexsort([data.var_names.to_numpy(str), ids.to_numpy(str)])
 

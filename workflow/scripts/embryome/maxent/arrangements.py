@@ -145,7 +145,10 @@ class Arrangement:
     pairs: Ints  # of places of one type
 
     def repeated(self, chains: int) -> Self:
-        values, occupants = (np.repeat(x, chains, axis=0) for x in (self.values, self.occupants))
+        values, occupants = (
+            self.values.repeat(chains, axis=0),
+            self.occupants.repeat(chains, axis=0),
+        )
         return replace(self, values=values, occupants=occupants)
 
     def shuffle(

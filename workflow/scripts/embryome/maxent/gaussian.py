@@ -89,7 +89,7 @@ def factorised(matrix: Floats) -> tuple[Floats, bool]:
 
 
 class Newton:
-    """Steps towards the best fit. The curvature is costly, so BFGS keeps it up while that serves."""
+    """Steps towards the best fit. The curvature is costly, so BFGS updates it where it can."""
 
     def __init__(self, model: Gaussian) -> None:
         self.model = model

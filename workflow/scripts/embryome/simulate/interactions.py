@@ -63,6 +63,7 @@ def with_left_right(
     By `side`, the cells of a side move together and against the other side. By `contacts`,
     neighbours move together, except across the midline, where each cell opposes its mirror image.
     """
+    pattern: list[tuple[str, tuple[str, ...], float]]
     pattern = [("side-wide", (), 2.0), ("embryo-wide", (), -1.0)]
     if by == "contacts":
         pattern = [("neighbour", (), 1.0)]
