@@ -28,5 +28,6 @@ datasets:
     counts: counts.csv # raw counts, either way round
     cells: cells.tsv # columns: cell, embryo, stage (its number of cells); optional: mother
     # columns: {cell: SampleName, embryo: Embryo, stage: Stage} # if the sheet names them otherwise
+    # If the sheet says which cell is which, add to `columns`: blastomere: Blastomere, side: Side
     sides: 2 # 1 if only one half of each embryo was sequenced
     geometry: ascidian # or a table of contacts; without it there are no spatial terms

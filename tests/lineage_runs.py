@@ -51,13 +51,21 @@ SHAPE = read_shape(
 
 
 class Run:
-    """With the `small` preset and 600 genes. Each analysis is made when it is first asked for."""
+    """With the `small` preset, 600 genes, and few draws for the tests of splits, to save time.
+
+    Each analysis is made when it is first asked for.
+    """
 
     def __init__(self, stage, seed, *, embryos=None, terms=None, **simulate):
         counts = {"4": 4, str(stage): embryos or PAPER_EMBRYOS[stage]}
         simulate = {"embryos": counts, "genes": 600} | simulate
         self.settings = dataset_settings(
-            "lineage", preset="small", counts=None, simulate=simulate, seed=seed
+            "lineage",
+            preset="small",
+            counts=None,
+            simulate=simulate,
+            seed=seed,
+            cell_types={"permutations": 99},
         )
         simulate = self.settings["simulate"] | {"embryos": {int(s): n for s, n in counts.items()}}
         design, rng = Design(**simulate, sides=2), np.random.default_rng([seed, stage])

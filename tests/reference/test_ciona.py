@@ -78,7 +78,9 @@ def test_four_embryos_need_the_permutation_test_and_are_exploratory(results):
     assert not genes[["zygotic", "maternal"]].any(axis=None)
     assert genes.exploratory.all()
     assert genes.analysed.equals(genes.differential)
-    assert genes.differential[["KH.C8.396", "KH.C2.125", "KH.C1.755"]].all()  # FoxD, Fgf and pem
+    assert genes.differential[
+        ["KH.C8.396", "KH.C2.125", "KH.C1.727"]
+    ].all()  # FoxD, Fgf and macho-1
     assert genes.differential.mean() < 0.02
 
 

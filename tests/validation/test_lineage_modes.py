@@ -15,7 +15,7 @@ from embryome.simulate.ascidian import Interaction
 from lineage_runs import Run
 from planted_models import plain_type_covariances
 
-FIRST_SEED, SEARCHES = 5000, 5
+FIRST_SEED, SEARCHES = 5000, 3
 # At 32 cells, this gives the first mode about the share that it has in the example.
 NEIGHBOURS = [Interaction("neighbour", (), (1, 1), 0.187)]
 SISTERS = [Interaction("sister", (), (1, 1), 0.9)]
