@@ -1,5 +1,6 @@
 """Deals each embryo's cells to their unknown places, as often as a model makes each deal likely."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -153,10 +154,17 @@ class Arrangement:
 
     def shuffle(
         self, coupling: Floats, weights: Floats, *, sweeps: int, rng: np.random.Generator
-    ) -> Floats:
-        """Under J = `coupling`, times each embryo's weight. Returns each embryo's x'Jx."""
+    ) -> None:
+        """Under J = `coupling`, times each embryo's weight."""
+        next(self.shuffles(coupling, weights, sweeps=sweeps, rng=rng))
+
+    def shuffles(
+        self, coupling: Floats, weights: Floats, *, sweeps: int, rng: np.random.Generator
+    ) -> Iterator[Floats]:
+        """Endless. Yields each embryo's x'Jx after each shuffle, and then reads `weights` anew."""
         roots = np.linalg.cholesky(np.linalg.inv(own_blocks(coupling, self.occupants.shape[1])))
         fields = self.values @ coupling
         state = self.values, fields, self.occupants, self.allowed, self.pairs
-        _sweep(*state, coupling, roots, weights, sweeps, rng)
-        return (fields * self.values).sum(axis=1)
+        while True:
+            _sweep(*state, coupling, roots, weights, sweeps, rng)
+            yield (fields * self.values).sum(axis=1)

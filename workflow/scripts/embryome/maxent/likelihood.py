@@ -7,6 +7,7 @@ the cells to places as the model suggests, and moves the model towards those dea
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -66,9 +67,9 @@ class SideBlindFit:
         weights, size, history = np.ones(len(deal.values)), deal.values.shape[1], []
         for _ in range(rounds):
             values, shares = [], []
-            for _ in range(DEALS):
-                energies = deal.shuffle(newton.model.coupling, weights, sweeps=1, rng=rng)
-                weights = (NOISE_DEGREES + size) / (NOISE_DEGREES + energies)
+            shuffles = deal.shuffles(newton.model.coupling, weights, sweeps=1, rng=rng)
+            for energies in islice(shuffles, DEALS):
+                weights[:] = (NOISE_DEGREES + size) / (NOISE_DEGREES + energies)
                 values.append(deal.values.copy())
                 shares.append(weights / weights.mean() / DEALS)
             sums = second_moments(np.vstack(values), np.hstack(shares), len(self.prior))
