@@ -18,6 +18,7 @@ from planted_models import plain_type_covariances
 FIRST_SEED, SEARCHES = 5000, 3
 # At 32 cells, this gives the first mode about the share that it has in the example.
 NEIGHBOURS = [Interaction("neighbour", (), (1, 1), 0.187)]
+EMBRYO_WIDE = [Interaction("embryo-wide", (), (1, 1), 0.0315)]
 SISTERS = [Interaction("sister", (), (1, 1), 0.9)]
 # By stage and name: the runs, the analyses, and what is simulated.
 STUDIES = {
@@ -33,6 +34,7 @@ STUDIES = {
     (32, "no programmes"): (10, "variation", {"varying_stages": []}),
     (16, "example"): (10, "types variation", {}),
     (16, "one type"): (10, "types", {"type_strength": 0}),
+    (32, "embryo-wide"): (10, "hypotheses", {"terms": EMBRYO_WIDE}),
 }
 
 
@@ -114,7 +116,12 @@ def test_a_planted_left_right_mode_is_found(stage, name, record):
 
 @pytest.mark.parametrize(
     ("name", "family"),
-    [("example", "embryo-wide"), ("neighbours", "neighbour"), ("sisters", "sister")],
+    [
+        ("example", "embryo-wide"),
+        ("embryo-wide", "embryo-wide"),
+        ("neighbours", "neighbour"),
+        ("sisters", "sister"),
+    ],
 )
 def test_the_planted_family_wins_on_held_out_embryos(name, family, record):
     runs = study(32, name)

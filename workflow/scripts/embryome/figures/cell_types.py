@@ -180,7 +180,10 @@ def draw(
 
     branches, confidence = areas["tree"].subplots(1, 2, width_ratios=[2, 1])
     draw_tree(branches, tree, members(names[names.stage == stage]))
-    branches.set_title(f"Cell types at {stage} cells, from {cells.embryo.nunique()} embryos")
+    is_overruled = not cells.cell_type.isin(tree.node).all()
+    title = "Clusters" if is_overruled else "Cell types"
+    title += f" at {stage} cells, from {cells.embryo.nunique()} embryos"
+    branches.set_title(title + ".\nThe known blastomeres are the types." * is_overruled)
     draw_confidence(confidence, cells)
     lettered = [branches, confidence, *draw_splits(areas["splits"], tree, genes, points)]
     if "embryos" in areas:
