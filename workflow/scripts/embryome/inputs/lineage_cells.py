@@ -17,7 +17,7 @@ SIDE_WORDS = {"": "", "right": "right", "r": "right", "left": "left", "l": "left
 def column_names(columns: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
     """The required and the optional columns. A mother column that the config names is required."""
     required = [str(columns["embryo"]), str(columns["stage"])]
-    required += [name for role in KNOWN if (name := columns[role])]
+    required += [name for role in KNOWN if (name := columns.get(role))]
     return ([*required, columns["mother"]], []) if columns["mother"] else (required, ["mother"])
 
 
@@ -52,7 +52,7 @@ def with_roles(found: pd.DataFrame, columns: Mapping[str, str | None], path: Pat
                     "Give each embryo of a stage a name of its own, and one mother."
                 )
     for role in KNOWN:
-        if column := columns[role]:
+        if column := columns.get(role):
             cells[role] = ["" if NO_VALUE.fullmatch(value) else value for value in found[column]]
     if "side" in cells:
         if unknown := [word for word in cells.side.unique() if word.lower() not in SIDE_WORDS]:
