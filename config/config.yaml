@@ -37,6 +37,7 @@ datasets:
   # Lange et al. 2024, CC BY 4.0.
   zebrahub:
     kind: atlas
+    preset: paper
     counts:
       url: https://ndownloader.figshare.com/files/36736206
       name: zf_atlas_full_v1_release.h5ad.zip
@@ -74,11 +75,11 @@ datasets:
         annotations: https://current.geneontology.org/annotations/gaf/DANRE-mod.gaf.gz
         ontology: http://purl.obolibrary.org/obo/go/go-basic.obo
     transcription_factors: *zebrafish_go
-    training: {start: random}
 
   # Sladitschek et al. 2020.
   phallusia:
     kind: lineage
+    preset: paper
     reads: archive
     archive:
       # The paper also names E-MTAB-6528, which is a time course and has no single cells.

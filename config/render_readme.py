@@ -22,7 +22,7 @@ def shown(value: Any) -> str:
 def rows(schema: dict[str, Any], path: str = "") -> Iterator[list[str]]:
     for key, node in schema["properties"].items():
         if "description" in node:
-            values = node.get("default"), node.get("presets", {}).get("small")
+            values = node.get("default"), *map(node.get("presets", {}).get, ("small", "paper"))
             yield [f"`{path}{key}`", *map(shown, values), " ".join(node["description"].split())]
         if "properties" in node:
             yield from rows(node, f"{path}{key}.")
@@ -30,7 +30,7 @@ def rows(schema: dict[str, Any], path: str = "") -> Iterator[list[str]]:
 
 def table(name: str) -> str:
     schema = yaml.safe_load((SCHEMAS / f"{name}.schema.yaml").read_text(encoding="utf-8"))
-    lines = [["Key", "Default", "`small`", "Meaning"], ["---"] * 4, *rows(schema)]
+    lines = [["Key", "Default", "`small`", "`paper`", "Meaning"], ["---"] * 5, *rows(schema)]
     cells = ([cell.replace("|", r"\|") for cell in line] for line in lines)
     title = name.replace("_", ": ", 1).capitalize()
     return f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)

@@ -11,6 +11,8 @@ dependencies:
       - pandas==2.3.3
       - pyarrow==27.0.0
       - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
       - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1

@@ -1,7 +1,7 @@
 # What the search reads but does not choose, so that a longer final training does not repeat it.
 SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.attention_dropout
     training.warmup training.clip_norm training.mask_share training.held_out training.start
-    training.start_rank training.anchor training.mixed_precision training.compile""".split()
+    training.start_rank training.task training.effort training.mixed_precision training.compile""".split()
 # What a stored model remembers for Python's `load`. None of it shapes the training.
 USE_KEYS = "preset layer gene_names spike_ins round_counts qc inference".split()
 
@@ -27,15 +27,16 @@ use rule atlas_step as tokenize with:
         cells="results/{dataset}/qc/cells.tsv",
         genes="results/{dataset}/qc/genes.tsv",
         pretrained=source("pretrained"),
+        labels=when(BATCHES, "results/{dataset}/tables/cells.tsv"),
     output:
         tokens=directory("results/{dataset}/tokens"),
         coverage="results/{dataset}/tables/vocabulary_coverage.tsv",
     log:
         "results/{dataset}/logs/tokenize.log",
     resources:
-        **needs(memory_gb=3, streams=True),
+        **needs(memory_gb=7, streams=True),
     params:
-        **step("model.tokenize", "tokens"),
+        **step("model.tokenize", "tokens", "training.task"),
 
 
 use rule model_step as search with:

@@ -14,11 +14,11 @@ properties:
         minimum: 0
         default: 4
       max_pooled_sd:
-        description: A gene's pooled SD must be under this. The paper's value is 0.05; a narrower model's cosines vary more.
+        description: A gene's pooled SD must be under this. The paper's cosines crowd near 1, and its limit is 0.05. Those from hidden molecules do not, so no gene is removed.
         type: number
         exclusiveMinimum: 0
-        default: 0.05
-        presets: {small: 0.2}
+        default: 2
+        presets: {paper: 0.05}
       min_genes:
         description: A time point, domain or cell type needs this many kept genes to get a median.
         type: integer

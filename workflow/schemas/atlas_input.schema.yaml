@@ -73,6 +73,9 @@ properties:
       cell_type:
         description: The column of cell types. Without it, the analyses by cell type are left out.
         type: [string, "null"]
+      batch:
+        description: The column of technical batches, whose effect on each gene is learned apart from the cells' embeddings. It is used by the hidden-molecule task.
+        type: [string, "null"]
   cell_type_files:
     description: More h5ad files, zipped or not, that hold the column `columns.cell_type`. They are joined by cell name.
     type: array

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: Zebraformer, and what is asked of it.
 properties:
   pretrained:
-    description: A trained `model/` folder to use in place of training. Its vocabulary, medians and length then make the tokens.
+    description: A trained `model/` folder to use in place of training. Its vocabulary and length then make the tokens.
     type: [string, "null"]
   model_threads:
     description: The most CPU threads for each job that runs the model. A small model gains little from more than one.
@@ -14,45 +14,45 @@ properties:
     type: object
     properties:
       max_tokens:
-        description: The highest-ranked genes kept per cell (the paper's).
+        description: The most genes that the model sees of a cell. It keeps the most informative, or under the paper's task the highest in rank.
         type: integer
         minimum: 8
         maximum: 8192
-        default: 512
-        presets: {small: 128}
+        default: 256
+        presets: {small: 128, paper: 512}
   model:
     type: object
     properties:
       width:
-        description: Size of an embedding, a multiple of `heads` (the paper's).
+        description: Size of an embedding, a multiple of `heads`.
         type: integer
         minimum: 4
-        default: 384
-        presets: {small: 64}
+        default: 96
+        presets: {small: 64, paper: 384}
       layers:
         description: Transformer blocks (the paper's). Embeddings come from the last but one.
         type: integer
         minimum: 2
         default: 2
       heads:
-        description: Attention heads per block (the paper's).
+        description: Attention heads per block.
         type: integer
         minimum: 1
-        default: 3
-        presets: {small: 2}
+        default: 2
+        presets: {paper: 3}
       feed_forward:
-        description: Size of a block's feed-forward layer (the paper's).
+        description: Size of a block's feed-forward layer.
         type: integer
         minimum: 4
-        default: 1152
-        presets: {small: 128}
+        default: 256
+        presets: {small: 128, paper: 1152}
       dropout:
-        description: Dropout of hidden states in training (BERT's default).
+        description: Dropout of hidden states in training. `paper` has BERT's default.
         type: number
         minimum: 0
         exclusiveMaximum: 1
-        default: 0.1
-        presets: {small: 0.0}
+        default: 0.0
+        presets: {paper: 0.1}
       attention_dropout:
         description: Dropout of attention weights in training. Any at all makes training on a CPU much slower.
         type: number
@@ -62,24 +62,35 @@ properties:
   training:
     type: object
     properties:
+      task:
+        description: "`hidden_molecules` predicts half of a cell's molecules from the embedding of the other half. `masked_tokens` is the paper's task, on genes in order of rank."
+        enum: [hidden_molecules, masked_tokens]
+        default: hidden_molecules
+        presets: {paper: masked_tokens}
       epochs:
-        description: Passes over the training cells.
-        type: integer
+        description: A fixed number of passes over the training cells. Without it, the length of training follows the data, and ends once the held-out loss stops falling.
+        type: [integer, "null"]
         minimum: 1
-        default: 10
-        presets: {small: 6}
+        default: null
+        presets: {paper: 10}
+      effort:
+        description: Without `epochs`, training sees at most this many cells times the square root of their number.
+        type: number
+        exclusiveMinimum: 0
+        default: 3500
+        presets: {small: 1500}
       batch_size:
         description: Cells per step.
         type: integer
         minimum: 1
-        default: 32
-        presets: {small: 16}
+        default: 128
+        presets: {paper: 32}
       learning_rate:
-        description: AdamW's peak rate, which then falls linearly to zero.
+        description: AdamW's peak rate, which falls in a line to zero by the end.
         type: number
         exclusiveMinimum: 0
-        default: 0.0005
-        presets: {small: 0.004}
+        default: 0.003
+        presets: {paper: 0.0005}
       warmup:
         description: Share of the steps over which the rate rises to its peak.
         type: number
@@ -109,24 +120,20 @@ properties:
         maximum: 0.5
         default: 0.1
       start:
-        description: "`informed` starts from gene frequencies and co-occurrence; `random` is the paper's, and needs far more data."
+        description: "`informed` starts from the main axes along which the cells differ. `random` is the paper's, and needs far more data."
         enum: [informed, random]
         default: informed
+        presets: {paper: random}
       start_rank:
-        description: Components of co-occurrence in an informed start.
+        description: The axes in an informed start.
         type: integer
         minimum: 1
-        default: 64
-        presets: {small: 32}
-      anchor:
-        description: With an informed start, the weight of a second loss in the last quarter of training, which draws each cell's embedding to its place by co-occurrence. 0 leaves only the paper's loss.
-        type: number
-        minimum: 0
-        default: 3.0
+        default: 32
       mixed_precision:
         description: Train in bfloat16 where the CPU or GPU has it. Its rounding makes the weights differ a little between machines and thread counts.
         type: boolean
-        default: true
+        default: false
+        presets: {paper: true}
       compile:
         description: On a GPU, use torch.compile and CUDA graphs. Without a C compiler on that machine, training says so and goes on uncompiled.
         type: boolean
@@ -144,8 +151,8 @@ properties:
       mixed_precision:
         description: Compute embeddings and attention in bfloat16 where the CPU or GPU has it. Sums over cells and perturbations are always float32.
         type: boolean
-        default: true
-        presets: {small: false}
+        default: false
+        presets: {paper: true}
   attention:
     type: object
     properties:
@@ -192,22 +199,22 @@ properties:
             type: array
             items: {type: integer, minimum: 4}
             minItems: 1
-            default: [192, 384, 576]
-            presets: {small: [32, 64, 96]}
+            default: [64, 96, 128]
+            presets: {small: [32, 64, 96], paper: [192, 384, 576]}
           layers:
             description: Numbers of blocks to try.
             type: array
             items: {type: integer, minimum: 2}
             minItems: 1
-            default: [2, 3, 4]
-            presets: {small: [2, 3]}
+            default: [2]
+            presets: {paper: [2, 3, 4]}
           heads:
             description: Numbers of heads to try.
             type: array
             items: {type: integer, minimum: 1}
             minItems: 1
-            default: [3, 4, 6]
-            presets: {small: [1, 2, 4]}
+            default: [1, 2, 4]
+            presets: {paper: [3, 4, 6]}
           feed_forward_ratio:
             description: Sizes of the feed-forward layer to try, as multiples of the width.
             type: array
@@ -225,16 +232,16 @@ properties:
             type: array
             items: {type: integer, minimum: 1}
             minItems: 1
-            default: [32, 64, 128]
-            presets: {small: [16, 32]}
+            default: [64, 128]
+            presets: {paper: [32, 64, 128]}
           learning_rate:
             description: The lowest and highest rate, searched on a log scale.
             type: array
             items: {type: number, exclusiveMinimum: 0}
             minItems: 2
             maxItems: 2
-            default: [0.0001, 0.003]
-            presets: {small: [0.0005, 0.01]}
+            default: [0.0005, 0.01]
+            presets: {paper: [0.0001, 0.003]}
           weight_decay:
             description: The lowest and highest decay, searched on a log scale.
             type: array

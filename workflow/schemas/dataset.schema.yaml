@@ -8,9 +8,9 @@ properties:
     description: Another dataset, of yours or built in, whose settings this one starts from. A built-in name always means the built-in dataset.
     type: string
   preset:
-    description: "`paper` has the papers' sizes; `small` has a smaller model and fewer draws, for a first look."
-    enum: [paper, small]
-    default: paper
+    description: "`standard` trains an atlas on hidden molecules, and has the paper's sizes for a lineage. `small` has a smaller model and fewer draws, for a first look. `paper` is the papers' own procedure."
+    enum: [standard, small, paper]
+    default: standard
   simulated:
     description: Marks the figures as simulated. A `simulate` section turns it on.
     type: boolean

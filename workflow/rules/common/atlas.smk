@@ -21,6 +21,7 @@ def is_planted(dataset):
 STAGES = has_setting("stages")
 DOMAINS = has_setting("columns.domain")
 CELL_TYPES = has_setting("columns.cell_type")
+BATCHES = has_setting("columns.batch")
 BEST_TRIAL = has_setting("search.use_best")
 GENE_SETS = Need(lambda name: has_source(name, "gene_sets"), "The config names no `gene_sets`.")
 FACTORS = Need(

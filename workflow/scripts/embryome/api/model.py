@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,13 +18,15 @@ from embryome.api.counts import WHERE, raw_counts
 from embryome.arrays import Bools, Floats
 from embryome.atlas.qc import kept_cells, labelled_quality
 from embryome.errors import InputError
+from embryome.inputs.cell_sheet import as_text
 from embryome.inputs.counts import Counts
+from embryome.inputs.messages import suggest
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.gate import judge
 from embryome.model.hardware import choose_device
 from embryome.model.quality import model_quality
-from embryome.model.tokenizer import Tokenizer, own_vocabulary
+from embryome.model.tokenizer import HIDDEN_MOLECULES, Tokenizer, batch_numbers, own_vocabulary
 from embryome.model.tokens import Tokens, Vocabulary
 from embryome.settings.defaults import dataset_settings
 from embryome.store.metrics import read_metrics
@@ -67,20 +69,22 @@ class Zebraformer:
         For example: `adata.obsm["X_zebraformer"] = model.embed(adata)`.
         """
         counts = raw_counts(adata, self.settings)
-        tokens = self._tokens(counts, np.ones(len(counts.cells), dtype=bool))
-        return cell_embeddings(self.encoder(**self.settings["inference"]), tokens.ids)
+        tokens = self._tokens(counts, np.ones(len(counts.cells), dtype=bool), with_counts=False)
+        return cell_embeddings(
+            self.encoder(**self.settings["inference"]), tokens.ids, levels=tokens.levels
+        )
 
     def tokenize(self, adata: AnnData) -> Tokens:
-        """Each cell's genes by rank, matched by name. `kept` marks the cells that pass QC."""
+        """Each cell's tokens and counts, with genes matched by name. `kept` marks QC's choice."""
         counts = raw_counts(adata, self.settings)
         kept = kept_cells(counts.blocks(), counts.genes, self.settings["qc"], where=str(WHERE))
-        return self._tokens(counts, kept)
+        return self._tokens(counts, kept, with_counts=True)
 
-    def _tokens(self, counts: Counts, kept: Bools) -> Tokens:
+    def _tokens(self, counts: Counts, kept: Bools, *, with_counts: bool) -> Tokens:
         genes = counts.genes.index.tolist()
         require_shared_genes(self.vocabulary, genes, where="the model's vocabulary")
         tokenizer = Tokenizer(self.vocabulary, genes, max_tokens=self.bert.max_tokens)
-        tokens = tokenizer.whole(counts.blocks(), kept)
+        tokens = tokenizer.whole(counts.blocks(), kept, counts=with_counts)
         if tokenizer.gene_totals.any():
             is_poor = tokenizer.coverage()["share_of_counts_outside"] > 0.5
             (log.warning if is_poor else log.info)(tokenizer.describe_coverage())
@@ -120,9 +124,17 @@ def own_tokens(adata: AnnData, settings: Mapping[str, Any]) -> Tokens:
         counts.blocks(), counts.cells, counts.genes, settings["qc"], where=str(WHERE)
     )
     kept = qc.cells["kept"].to_numpy(dtype=bool)
-    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes)
+    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes, task=settings["training"]["task"])
     tokenizer = Tokenizer(vocabulary, qc.genes["gene"].tolist(), **settings["tokens"])
-    return tokenizer.whole(counts.blocks(), kept)
+    tokens = tokenizer.whole(counts.blocks(), kept)
+    if (column := settings["columns"]["batch"]) is None:
+        return tokens
+    if column not in adata.obs:
+        hint = suggest(column, map(str, adata.obs.columns))
+        raise InputError(
+            f"The AnnData has no column {column!r}, which `columns.batch` names. {hint}"
+        )
+    return replace(tokens, batches=batch_numbers(as_text(adata.obs[column])))
 
 
 def train(adata: AnnData, **settings: Any) -> Zebraformer:
@@ -178,6 +190,11 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
         latest = yaml.safe_load((run / "settings.yaml").read_bytes())["settings"]
         kept |= {key: latest[key] for key in ("preset", "seed", *USE)}
     kept["tokens"] = {"max_tokens": bert.max_tokens}
+    # The folder's format tells the task. A setting that has since been removed no longer matters.
+    recipe = kept.get("training", {})
+    known = dataset_settings("atlas")["training"]
+    task = "masked_tokens" if vocabulary.weights is None else HIDDEN_MOLECULES
+    kept["training"] = {key: recipe[key] for key in recipe if key in known} | {"task": task}
     chosen = dataset_settings("atlas", **overlaid(kept, settings))
     if is_in_run:
         verdict = read_json(run / "gate/verdict.json")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from embryome.arrays import Ints
 from embryome.atlas import balance
 from embryome.atlas.networks.samples import ControlSample, SampledCounts
 from embryome.errors import InputError
-from embryome.model.tokenizer import Tokenizer
-from embryome.model.tokens import Tokens, Vocabulary
+from embryome.model.tokenizer import Tokenizer, joined
+from embryome.model.tokens import Tokens
 from embryome.replicates import has_embryos
 from embryome.streams import stream
 
@@ -147,13 +148,13 @@ def equal_depth(
         is_drawn[rows] = True
 
     own = tokens.vocabulary
-    vocabulary = Vocabulary(own.genes, balance.medians_at_depth(own.medians, depth))
+    vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
     tokenizer = Tokenizer(vocabulary, genes, max_tokens=tokens.ids.shape[1])
-    ids, sampled, start = np.empty_like(tokens.ids), [], 0
+    parts, sampled, start = [], [], 0
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
-        ids[span] = tokenizer.ids(thinned)
+        parts.append(tokenizer.encode(thinned, tokens.kept[span]))
         sampled.append(thinned[is_drawn[span]].astype(np.int32))
     stacked = sparse.vstack(sampled, format="csr")
     counts = SampledCounts(
@@ -162,5 +163,4 @@ def equal_depth(
 
     share = (cells["counts"] >= depth).mean()
     log.info(f"The controls thin each cell to {depth:,} counts, which {share:.0%} of cells reach.")
-    kept = tokens.kept & ids.any(axis=1)
-    return EqualDepth(Tokens(ids, kept, vocabulary), ControlSample(**drawn, counts=counts), design)
+    return EqualDepth(joined(parts), ControlSample(**drawn, counts=counts), design)

@@ -24,7 +24,7 @@ from embryome.inputs.messages import some
 from embryome.replicates import NOT_RECORDED, has_embryos, joined_names, replicate_note
 from embryome.tables import read_tables
 
-ROLES = ("embryo", "time", "domain", "cell_type")
+ROLES = ("embryo", "time", "domain", "cell_type", "batch")
 
 
 def read_annotations(

@@ -7,7 +7,7 @@ from typing import Any, Self
 import torch
 from transformers import BertConfig, BertForMaskedLM
 
-from embryome.model.encoder import LAYER_NORM_EPS
+from embryome.model.encoder import BY_LEVEL, LAYER_NORM_EPS
 from embryome.model.tokens import PAD
 
 BERT_NAMES = {
@@ -38,7 +38,12 @@ class Architecture:
 
 
 def new_model(
-    architecture: Architecture, *, vocabulary_size: int, max_tokens: int, seed: int
+    architecture: Architecture,
+    *,
+    vocabulary_size: int,
+    max_tokens: int,
+    seed: int,
+    by_level: bool = False,
 ) -> BertForMaskedLM:
     torch.manual_seed(seed)
     config = BertConfig(
@@ -48,5 +53,6 @@ def new_model(
         layer_norm_eps=LAYER_NORM_EPS,
         pad_token_id=PAD,
         tie_word_embeddings=True,
+        **{BY_LEVEL: True} if by_level else {},
     )
     return BertForMaskedLM(config)

@@ -9,7 +9,7 @@ from torch import Tensor
 from embryome.arrays import Floats, Ints
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import side_by_side
-from embryome.model.tokens import PAD, trimmed
+from embryome.model.tokens import PAD, rows_of, trimmed
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,19 @@ def longest_first(ids: Ints, cells: Ints) -> Ints:
 
 
 def gene_embeddings(
-    encoder: Encoder, ids: Ints, cells: Ints, *, batch_size: int | None = None
+    encoder: Encoder,
+    ids: Ints,
+    cells: Ints,
+    *,
+    levels: Ints | None = None,
+    batch_size: int | None = None,
 ) -> Iterator[EmbeddedBatch]:
     """The penultimate layer for these cells, in their order. All of it would not fit in memory."""
     encoder = encoder.for_inference()
 
     def embed(batch: Ints) -> EmbeddedBatch:
-        on_device, visible = encoder.inputs(trimmed(ids[batch]))
-        hidden = encoder.gene_embeddings(on_device, visible)
-        return EmbeddedBatch(batch, on_device, on_device != PAD, hidden)
+        inputs = encoder.inputs(trimmed(ids[batch]), rows_of(levels, batch))
+        return EmbeddedBatch(batch, inputs[0], inputs[0] != PAD, encoder.gene_embeddings(*inputs))
 
     return side_by_side(embed, batches(encoder, ids, cells, batch_size=batch_size), encoder.device)
 
@@ -55,10 +59,12 @@ def mean_over_genes(hidden: Tensor, visible: Tensor | None) -> Tensor:
     return (shares[:, None, :] @ hidden)[:, 0]
 
 
-def cell_embeddings(encoder: Encoder, ids: Ints, *, batch_size: int | None = None) -> Floats:
+def cell_embeddings(
+    encoder: Encoder, ids: Ints, *, levels: Ints | None = None, batch_size: int | None = None
+) -> Floats:
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
-    for batch in gene_embeddings(encoder, ids, cells, batch_size=batch_size):
+    for batch in gene_embeddings(encoder, ids, cells, levels=levels, batch_size=batch_size):
         embeddings[batch.cells] = mean_over_genes(batch.hidden, batch.mask).cpu().numpy()
     return embeddings

@@ -20,6 +20,7 @@ from embryome.model.tokens import PAD
 GENE_EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
 OUTPUT_BIAS = "cls.predictions.bias"
 LAYER_NORM_EPS = 1e-12
+BY_LEVEL = "position_ids_are_count_levels"  # a key of config.json
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Encoder:
     mixed_precision: bool = False
     dropout: float = 0.0
     attention_dropout: float = 0.0
+    by_level: bool = False  # whether position ids are count levels, and not ranks
 
     @classmethod
     def of(cls, model: Any, *, mixed_precision: bool = False, training: bool = False) -> Self:
@@ -44,6 +46,7 @@ class Encoder:
             mixed_precision,
             config.hidden_dropout_prob if training else 0.0,
             config.attention_probs_dropout_prob if training else 0.0,
+            getattr(config, BY_LEVEL, False),
         )
 
     def for_inference(self) -> Self:
@@ -78,37 +81,78 @@ class Encoder:
     def precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision)
 
-    def inputs(self, ids: Ints) -> tuple[Tensor, Tensor | None]:
-        """A batch on the device, and its `visible`. The fastest attention kernels take no mask."""
+    def inputs(
+        self, ids: Ints, levels: Ints | None = None
+    ) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """A batch on the device, its `visible`, and its levels, cut to the same length."""
         on_device = to_device(ids, self.device)
-        return on_device, None if ids.all() else on_device != PAD
+        visible = None if ids.all() else on_device != PAD  # the fastest kernels take no mask
+        if levels is None:
+            return on_device, visible, None
+        return on_device, visible, to_device(levels[:, : ids.shape[1]], self.device)
 
-    def gene_embeddings(self, ids: Tensor, visible: Tensor | None) -> Tensor:
+    def gene_embeddings(
+        self, ids: Tensor, visible: Tensor | None, levels: Tensor | None = None
+    ) -> Tensor:
         """The penultimate layer, for which the last block never runs."""
         with self.precision():
-            hidden = self._embed(ids, torch.arange(ids.shape[1], device=ids.device))
-            for layer in range(self.layers - 1):
-                hidden = self._block(layer, hidden, hidden, visible)
-        return hidden
+            return self._through(self.layers - 1, ids, visible, levels)
+
+    def sampled_cells(
+        self, ids: Tensor, visible: Tensor, levels: Tensor, queries: Tensor
+    ) -> Tensor:
+        """The mean gene embedding at a few positions, which estimates that over all of them.
+
+        With so few queries it is cheaper to project them than every key and value.
+        """
+        layer, size = self.layers - 2, self.width // self.heads
+        key, value = (f"bert.encoder.layer.{layer}.attention.self.{r}" for r in ("key", "value"))
+        keys, values = (
+            self.weights[f"{n}.weight"].view(self.heads, size, -1) for n in (key, value)
+        )
+        with self.precision():
+            hidden = self._through(layer, ids, visible, levels)
+            asking = self._at(hidden, queries)
+            sought = (self._project(layer, "query", asking) @ keys).flatten(1, 2) / math.sqrt(size)
+            scores = (sought @ hidden.mT).masked_fill(~visible[:, None, :], -math.inf)
+            attention = F.dropout(scores.softmax(dim=-1), self.attention_dropout)
+            context = (attention @ hidden).unflatten(1, (self.heads, -1)) @ values.mT
+            context = context + self.weights[f"{value}.bias"].view(self.heads, 1, size)
+            return self._finish_block(layer, asking, context).mean(dim=1)
+
+    def molecule_logits(
+        self, cells: Tensor, genes: Tensor | None = None, noise: Tensor | float = 0.0
+    ) -> Tensor:
+        """From centred cell embeddings, the logits of these tokens, or else of all."""
+        table, bias = self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS]
+        if genes is not None:
+            table, bias = table.index_select(0, genes), bias.index_select(0, genes)
+        with self.precision():
+            return F.linear(self.cell_predictors(cells, noise), table, bias)
+
+    def cell_predictors(self, cells: Tensor, noise: Tensor | float = 0.0) -> Tensor:
+        """What the output layer sees of a cell. Only its embedding's direction counts."""
+        directions = F.normalize(cells, dim=-1) * math.sqrt(self.width) + noise
+        return self._transform(directions[:, None])[:, 0]
 
     def predictors(self, hidden: Tensor, visible: Tensor | None, positions: Tensor) -> Tensor:
         """From gene embeddings, what the output layer sees at the last block's only queries."""
-        asking = hidden.gather(1, positions[:, :, None].expand(-1, -1, self.width))
         with self.precision():
-            last = self._block(self.layers - 1, asking, hidden, visible)
-            transformed = F.gelu(self._linear("cls.predictions.transform.dense", last))
-            return self._norm("cls.predictions.transform.LayerNorm", transformed.float())
+            asking = self._at(hidden, positions)
+            return self._transform(self._block(self.layers - 1, asking, hidden, visible))
 
     def logits(self, predictors: Tensor) -> Tensor:
         with self.precision():
             return F.linear(predictors, self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS])
 
     @torch.no_grad()
-    def mean_attention(self, ids: Tensor, visible: Tensor | None, ranks: Tensor) -> Tensor:
+    def mean_attention(
+        self, ids: Tensor, visible: Tensor | None, ranks: Tensor, levels: Tensor | None = None
+    ) -> Tensor:
         """Cells x queries x keys, over all heads and layers, for tokens in any order."""
         sums = []
         with self.precision():
-            hidden = self._embed(ids, ranks)
+            hidden = self._embed(ids, ranks, levels)
             for layer in range(self.layers):
                 rounded = self._rounded(hidden)
                 scores = self._scores(layer, rounded, rounded, visible)
@@ -137,10 +181,28 @@ class Encoder:
     def _drop(self, hidden: Tensor) -> Tensor:
         return F.dropout(hidden, self.dropout) if self.dropout else hidden
 
-    def _embed(self, ids: Tensor, ranks: Tensor) -> Tensor:
-        places = F.embedding(ranks, self.weights["bert.embeddings.position_embeddings.weight"])
+    def _at(self, hidden: Tensor, positions: Tensor) -> Tensor:
+        return hidden.gather(1, positions[:, :, None].expand(-1, -1, self.width))
+
+    def _transform(self, hidden: Tensor) -> Tensor:
+        transformed = F.gelu(self._linear("cls.predictions.transform.dense", hidden))
+        return self._norm("cls.predictions.transform.LayerNorm", transformed.float())
+
+    def _through(
+        self, blocks: int, ids: Tensor, visible: Tensor | None, levels: Tensor | None
+    ) -> Tensor:
+        hidden = self._embed(ids, torch.arange(ids.shape[1], device=ids.device), levels)
+        for layer in range(blocks):
+            hidden = self._block(layer, hidden, hidden, visible)
+        return hidden
+
+    def _embed(self, ids: Tensor, ranks: Tensor, levels: Tensor | None) -> Tensor:
+        if self.by_level != (levels is not None):
+            raise ValueError("the tokens were made for a model with another kind of position")
         segment = self.weights["bert.embeddings.token_type_embeddings.weight"][0]
-        summed = F.embedding(ids, self.weights[GENE_EMBEDDINGS], PAD).add_(places.add_(segment))
+        table = self.weights["bert.embeddings.position_embeddings.weight"] + segment
+        places = F.embedding(ranks if levels is None else levels, table)
+        summed = F.embedding(ids, self.weights[GENE_EMBEDDINGS], PAD).add_(places)
         return self._drop(self._norm("bert.embeddings.LayerNorm", summed))
 
     def _project(self, layer: int, role: str, hidden: Tensor) -> Tensor:

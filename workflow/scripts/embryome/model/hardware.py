@@ -62,7 +62,15 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     """Indices as a tensor, copied without waiting for the GPU's queued work."""
-    tensor = torch.from_numpy(np.ascontiguousarray(array, dtype=np.int64))
+    return sent(np.ascontiguousarray(array, dtype=np.int64), device)
+
+
+def floats_to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    return sent(np.ascontiguousarray(array, dtype=np.float32), device)
+
+
+def sent(array: np.ndarray, device: torch.device) -> Tensor:
+    tensor = torch.from_numpy(array)
     return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 

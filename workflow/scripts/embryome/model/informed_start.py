@@ -1,4 +1,4 @@
-"""A start for training that knows which genes are common, and which share cells."""
+"""A start for the masked-token task that knows which genes are common, and which share cells."""
 
 import numpy as np
 import torch
@@ -7,13 +7,12 @@ from transformers import BertForMaskedLM
 from embryome.arrays import Ints
 from embryome.model.baselines import gene_frequencies
 from embryome.model.encoder import GENE_EMBEDDINGS, OUTPUT_BIAS
-from embryome.model.tokens import FIRST_GENE, occurrences
+from embryome.model.tokens import FIRST_GENE
 
 MAX_CELLS_FOR_START = 20_000
 EXTRA_DIRECTIONS = 16  # make a randomised SVD accurate in the leading ones
 POWER_ITERATIONS = 4
 RANK_OFFSET = 8  # keeps a cell's first few genes from outweighing the rest
-PRIOR_CELLS = 3  # shrinks the genes that few cells hold
 START_SCALE = 2.0  # of a gene's informed part, against its random part
 
 
@@ -48,11 +47,8 @@ def gene_loadings(ids: Ints, *, vocabulary_size: int, rank: int) -> torch.Tensor
 @torch.no_grad()
 def inform(
     model: BertForMaskedLM, ids: Ints, cells: Ints, *, rank: int, rng: np.random.Generator
-) -> torch.Tensor:
-    """Starts the output at the gene frequencies, and genes that share cells close together.
-
-    Returns the anchor: a vector for each token, whose mean over a cell says where that cell lies.
-    """
+) -> None:
+    """Starts the output at the gene frequencies, and genes that share cells close together."""
     size, width = model.config.vocab_size, model.config.hidden_size
     frequencies = gene_frequencies(ids, cells, vocabulary_size=size)
     frequencies[:FIRST_GENE] = frequencies[FIRST_GENE:].min()
@@ -66,6 +62,3 @@ def inform(
     directions = torch.nn.functional.normalize(loadings, dim=1, eps=1e-4)
     length = START_SCALE * model.config.initializer_range * width**0.5
     model.get_parameter(GENE_EMBEDDINGS).add_(length * directions)
-    # Over its sampling error, a gene's loading says how much it tells about its cell.
-    counts = torch.from_numpy(occurrences(ids, sample, vocabulary_size=size)).float()
-    return loadings / (counts[:, None] + PRIOR_CELLS).sqrt()

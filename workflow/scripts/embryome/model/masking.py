@@ -1,16 +1,14 @@
-"""The masked-language task: which cells are held out, and which tokens are hidden."""
+"""The masked-language task: which tokens are hidden."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from embryome.arrays import Ints
-from embryome.errors import InputError
 from embryome.model.tokens import FIRST_GENE, MASK, PAD
 
 IGNORED = -100  # the label that torch's cross entropy skips
 TO_MASK_TOKEN, TO_RANDOM_GENE = 0.8, 0.1
-MAX_HELD_OUT = 5000
 
 
 @dataclass(frozen=True)
@@ -50,26 +48,3 @@ def at_mask_tokens(masked: Masked) -> Masked:
     """Scores only where the model sees MASK: a token left in place gives itself away."""
     shown = np.take_along_axis(masked.ids, masked.positions, axis=1)
     return Masked(masked.ids, masked.positions, np.where(shown == MASK, masked.labels, IGNORED))
-
-
-@dataclass(frozen=True)
-class CellSplit:
-    training: Ints
-    held_out: Ints
-    questions: Masked  # one fixed masking of the held-out cells
-
-
-def split_cells(
-    ids: Ints, cells: Ints, *, held_out: float, mask_share: float, vocabulary_size: int, seed: int
-) -> CellSplit:
-    """The same arguments give the same split, so training and its judge need share no file."""
-    if len(cells) < 4:
-        raise InputError(
-            f"Only {len(cells)} cell(s) passed quality control and have tokens: too few to hold "
-            "some out and test a model on them. Check the counts and the `qc` limits."
-        )
-    rng = np.random.default_rng(seed)
-    n_held_out = int(np.clip(round(held_out * len(cells)), 2, MAX_HELD_OUT))
-    tested, trained = map(np.sort, np.split(rng.permutation(cells), [n_held_out]))
-    masked = mask_tokens(ids[tested], share=mask_share, vocabulary_size=vocabulary_size, rng=rng)
-    return CellSplit(trained, tested, at_mask_tokens(masked))

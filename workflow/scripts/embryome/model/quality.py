@@ -1,65 +1,53 @@
-"""How well a model predicts masked genes in held-out cells, beside what needs no model."""
+"""How well a model does at its task on held-out cells, beside what needs no model."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats, Ints
-from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
 from embryome.model.encoder import Encoder
-from embryome.model.loss import token_losses
-from embryome.model.masking import IGNORED, CellSplit, at_mask_tokens, mask_tokens
-from embryome.model.split import configured_split
-from embryome.model.tokens import PAD, Tokens
+from embryome.model.masked_scores import masked_losses
+from embryome.model.masking import at_mask_tokens, mask_tokens
+from embryome.model.molecule_scores import MoleculeScores
+from embryome.model.split import CellSplit, configured_split
+from embryome.model.tokens import Tokens
 from embryome.streams import stream
 
-MAX_CELLS_FOR_RANK_RULE = 20_000
+# From a split, the place of each question's cell among the held-out ones, and its losses.
+Scores = Callable[[CellSplit], tuple[Ints, dict[str, Floats]]]
 
 
-def question_losses(
-    encoder: Encoder, tokens: Tokens, split: CellSplit, *, rng: np.random.Generator
-) -> tuple[Ints, dict[str, Floats]]:
-    """For each position where the model sees the mask token, its held-out cell and its losses."""
-    questions, medians = split.questions, tokens.vocabulary.medians
-    cells, slots = np.nonzero(questions.labels != IGNORED)
-    genes, positions = questions.labels[cells, slots], questions.positions[cells, slots]
-
-    size = tokens.vocabulary.size
-    frequencies = gene_frequencies(tokens.ids, split.training, vocabulary_size=size)
-    sample = rng.permutation(split.training)[:MAX_CELLS_FOR_RANK_RULE]
-    rule = RankRule.fit(tokens.ids[sample], frequencies, medians)
-    previous = np.where(positions > 0, tokens.ids[split.held_out[cells], positions - 1], PAD)
-    swapped_previous = swap_for_matching_medians(previous, frequencies, medians, rng=rng)
-    swapped = swap_for_matching_medians(questions.ids, frequencies, medians, rng=rng)
-
-    return cells, {
-        "validation_loss": token_losses(encoder, questions),
-        "frequency_baseline_loss": -np.log(frequencies[genes]),
-        "rank_baseline_loss": -np.log(rule.probabilities(previous, genes)),
-        "swapped_context_loss": token_losses(encoder, replace(questions, ids=swapped)),
-        "swapped_rank_baseline_loss": -np.log(rule.probabilities(swapped_previous, genes)),
-    }
+def scorer(encoder: Encoder, tokens: Tokens, training: Ints, rng: np.random.Generator) -> Scores:
+    if tokens.levels is None:
+        return partial(masked_losses, encoder, tokens, rng=rng)
+    return MoleculeScores(encoder, tokens, training, rng=rng)
 
 
 def model_quality(
     encoder: Encoder, tokens: Tokens, settings: Mapping[str, Any]
 ) -> dict[str, float]:
-    """Mean losses in nats, all at the same positions of the cells that `settings` hold out."""
+    """Mean losses in nats, all on the same questions about the cells that `settings` hold out."""
     split, rng = configured_split(tokens, settings), stream(settings["seed"], "atlas.model_quality")
-    cells, losses = question_losses(encoder, tokens, split, rng=rng)
-    gains = losses["frequency_baseline_loss"] - losses["validation_loss"]
-    # Tokens of one cell are not independent, so the error comes from sums over cells.
-    deviations = np.bincount(cells, gains - gains.mean(), minlength=len(split.held_out))
-    gain_error = np.sqrt(len(deviations) * deviations.var(ddof=1)) / len(gains)
-    return {name: float(values.mean()) for name, values in losses.items()} | {
-        "gain_over_frequencies": float(gains.mean()),
-        "gain_standard_error": float(gain_error),
-        "held_out_cells": len(split.held_out),
-        "scored_tokens": len(gains),
-    }
+    cells, losses = scorer(encoder, tokens, split.training, rng)(split)
+
+    def gain_over(baseline: Floats) -> tuple[float, float]:
+        """The questions of one cell are not independent, so the error is from sums over cells."""
+        gains = baseline - losses["validation_loss"]
+        deviations = np.bincount(cells, gains - gains.mean(), minlength=len(split.held_out))
+        error = np.sqrt(len(deviations) * deviations.var(ddof=1)) / len(gains)
+        return float(gains.mean()), float(error)
+
+    quality = {name: float(values.mean()) for name, values in losses.items()}
+    quality["gain_over_frequencies"], quality["gain_standard_error"] = gain_over(
+        losses["frequency_baseline_loss"]
+    )
+    quality["lead_over_rival"], quality["lead_standard_error"] = gain_over(
+        losses.get("low_rank_baseline_loss", losses["rank_baseline_loss"])
+    )
+    return quality | {"held_out_cells": len(split.held_out), "scored_tokens": len(cells)}
 
 
 def cell_losses(
@@ -72,9 +60,9 @@ def cell_losses(
     questions = mask_tokens(tokens.ids[seen], share=share, vocabulary_size=size, rng=rng)
     trained_on = CellSplit(split.training, seen, at_mask_tokens(questions))
 
-    tables = []
+    tables, score = [], scorer(encoder, tokens, split.training, rng)
     for name, asked in {"held out": split, "training": trained_on}.items():
-        slots, losses = question_losses(encoder, tokens, asked, rng=rng)
+        slots, losses = score(asked)
         scored, cell_of_slot, counts = np.unique(slots, return_inverse=True, return_counts=True)
         means = {key: np.bincount(cell_of_slot, values) / counts for key, values in losses.items()}
         table = cells[["cell", "embryo"]].iloc[asked.held_out[scored]]

@@ -1,26 +1,60 @@
-"""Counts to rank tokens, with a dataset's own vocabulary or that of a trained model."""
+"""Counts to tokens, with a dataset's own vocabulary or that of a trained model."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.sparse import csr_matrix
 
 from embryome.arrays import Bools, Ints
+from embryome.model.gene_axes import MOST_CELLS, gene_axes, some_cells
+from embryome.model.levels import leading_tokens, token_weights
 from embryome.model.ranking import nonzero_medians, rank_tokens
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
 from embryome.store.counts import beside
+from embryome.streams import stream
+
+HIDDEN_MOLECULES = "hidden_molecules"
+AXES_FOR_WEIGHTS = 32
+# Training sees no more cells than this, so a larger atlas keeps only a sample's counts at hand.
+MOST_CELLS_WITH_COUNTS = 150_000
+Blocks = Callable[[], Iterable[csr_matrix]]
 
 
-def own_vocabulary(
-    blocks: Callable[[], Iterable[csr_matrix]], kept: Bools, genes: pd.DataFrame
-) -> Vocabulary:
-    """The genes that passed QC (`genes` has `gene` and `kept`), with medians over kept cells."""
+def sample_of(kept: Bools, most: int) -> Bools:
+    """It takes no seed, so that models from several seeds can share one set of tokens."""
+    chosen = some_cells(np.flatnonzero(kept), most, stream(0, "model.sample"))
+    return np.isin(np.arange(len(kept)), chosen)
+
+
+def own_vocabulary(blocks: Blocks, kept: Bools, genes: pd.DataFrame, *, task: str) -> Vocabulary:
+    """The genes that passed QC (`genes` has `gene` and `kept`), measured over the kept cells."""
     medians = nonzero_medians(
         lambda: (block[rows] for block, rows in beside(blocks(), kept)), n_genes=len(genes)
     )
     has_token = genes["kept"].to_numpy(dtype=bool) & ~np.isnan(medians)
-    return Vocabulary(genes["gene"][has_token].tolist(), medians[has_token])
+    vocabulary = Vocabulary(genes["gene"][has_token].tolist(), medians[has_token])
+    if task != HIDDEN_MOLECULES:
+        return vocabulary
+    sampled = [block[rows] for block, rows in beside(blocks(), sample_of(kept, MOST_CELLS))]
+    counts, rng = sparse.vstack(sampled, format="csr")[:, has_token], stream(0, "model.weights")
+    axes = gene_axes(counts, np.arange(counts.shape[0]), rank=AXES_FOR_WEIGHTS, rng=rng)
+    return replace(vocabulary, weights=token_weights(axes))
+
+
+def joined(parts: Sequence[Tokens]) -> Tokens:
+    first = parts[0]
+    ids, kept = (np.concatenate([vars(part)[key] for part in parts]) for key in ("ids", "kept"))
+    levels = None if first.levels is None else np.vstack([np.asarray(p.levels) for p in parts])
+    counts = None if first.molecules is None else sparse.vstack([p.counts for p in parts], "csr")
+    return Tokens(ids, kept, first.vocabulary, levels, counts)
+
+
+def batch_numbers(names: pd.Series) -> Ints:
+    """Cells with no batch count as one more."""
+    return pd.factorize(names.fillna("").astype(str), sort=True)[0]
 
 
 class Tokenizer:
@@ -32,18 +66,38 @@ class Tokenizer:
         self.medians = np.pad(vocabulary.medians, (FIRST_GENE, 0))[self.tokens]
         self.gene_totals = np.zeros(len(genes))
 
-    def ids(self, block: csr_matrix) -> Ints:
+    def by_token(self, block: csr_matrix, wanted: Bools | bool = True) -> csr_matrix:
+        """The counts with a column for each token. Rows that are not wanted stay empty."""
+        tokens = self.tokens[block.indices]
+        is_wanted = np.repeat(np.broadcast_to(wanted, block.shape[0]), np.diff(block.indptr))
+        values = (block.data * (is_wanted & (tokens != PAD))).astype(np.int32)
+        shape = block.shape[0], self.vocabulary.size
+        counts = csr_matrix((values, tokens, block.indptr.copy()), shape=shape)
+        counts.eliminate_zeros()
+        counts.sort_indices()
+        return counts
+
+    def encode(self, block: csr_matrix, kept: Bools, with_counts: Bools | None = None) -> Tokens:
         self.gene_totals += np.bincount(block.indices, block.data, minlength=len(self.tokens))
-        return rank_tokens(block, self.tokens, self.medians, max_tokens=self.max_tokens)
+        most, levels = self.max_tokens, None
+        if self.vocabulary.weights is None:
+            ids = rank_tokens(block, self.tokens, self.medians, max_tokens=most)
+        else:
+            weights = self.vocabulary.weight_of_token
+            ids, levels = leading_tokens(
+                self.by_token(block), weights, length=most, max_tokens=most
+            )
+        counts = None if with_counts is None else self.by_token(block, with_counts)
+        return Tokens(ids, kept & ids.any(axis=1), self.vocabulary, levels, counts)
 
-    def by_block(self, blocks: Iterable[csr_matrix], kept: Bools) -> Iterator[Tokens]:
-        for block, rows in beside(blocks, kept):
-            ids = self.ids(block)
-            yield Tokens(ids, rows & ids.any(axis=1), self.vocabulary)
-
-    def whole(self, blocks: Iterable[csr_matrix], kept: Bools) -> Tokens:
-        ids = np.concatenate([*map(self.ids, blocks)])
-        return Tokens(ids, kept & ids.any(axis=1), self.vocabulary)
+    def whole(self, blocks: Iterable[csr_matrix], kept: Bools, *, counts: bool = True) -> Tokens:
+        flags = np.column_stack([kept, sample_of(kept, MOST_CELLS_WITH_COUNTS)])
+        return joined(
+            [
+                self.encode(block, rows[:, 0], rows[:, 1] if counts else None)
+                for block, rows in beside(blocks, flags)
+            ]
+        )
 
     def coverage(self) -> dict[str, float]:
         """How well the vocabulary fits the counts that it has seen so far."""

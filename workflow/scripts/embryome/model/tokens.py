@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from embryome.arrays import Bools, Floats, Ints
 
@@ -18,10 +20,15 @@ class Vocabulary:
 
     genes: list[str]
     medians: Floats  # of the gene's share of a cell's counts, over the cells that express it
+    weights: Floats | None = None  # what one count says about a cell; None for the paper's ranks
 
     @property
     def size(self) -> int:
         return FIRST_GENE + len(self.genes)
+
+    @cached_property
+    def weight_of_token(self) -> Floats:
+        return np.pad(np.asarray(self.weights), (FIRST_GENE, 0))
 
     def names(self, tokens: Iterable[int]) -> list[str]:
         return [self.genes[token - FIRST_GENE] for token in tokens]
@@ -37,6 +44,26 @@ class Tokens:
     ids: Ints  # cells x positions, highest rank first, padded on the right
     kept: Bools  # passed quality control, and has a token
     vocabulary: Vocabulary
+    levels: Ints | None = None  # each token's position id; None if that is its rank
+    # Cells x all tokens. It is read only on request, and a huge atlas fills only some rows.
+    molecules: csr_matrix | None = None
+    batches: Ints | None = None  # each cell's technical batch
+
+    @property
+    def counts(self) -> csr_matrix:
+        if self.molecules is None:
+            raise ValueError("these tokens were read without their counts")
+        return self.molecules
+
+    @property
+    def learnable(self) -> Ints:
+        """The cells that training may use."""
+        has_counts = True if self.levels is None else self.counts.getnnz(axis=1) > 0
+        return np.flatnonzero(self.kept & has_counts)
+
+    def rows(self, cells: Ints | slice) -> "Tokens":
+        extras = (rows_of(part, cells) for part in (self.levels, self.molecules, self.batches))
+        return Tokens(self.ids[cells], self.kept[cells], self.vocabulary, *extras)
 
     @cached_property
     def lengths(self) -> Ints:
@@ -64,3 +91,7 @@ def shared_tokens(
 def trimmed(ids: Ints) -> Ints:
     """Without the columns that hold only padding."""
     return ids[:, : max(1, np.count_nonzero(ids.any(axis=0)))]
+
+
+def rows_of(values: Any, cells: Ints | slice) -> Any:
+    return None if values is None else values[cells]

@@ -3,34 +3,33 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
+from torch import Tensor
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
 from embryome.errors import InputError
-from embryome.model.architecture import Architecture, new_model
-from embryome.model.encoder import Encoder
+from embryome.model.encoder import GENE_EMBEDDINGS, Encoder
 from embryome.model.hardware import has_bfloat16
-from embryome.model.informed_start import inform
-from embryome.model.loss import compiled_losses, eager_losses, masked_batch, token_losses
-from embryome.model.masking import CellSplit
-from embryome.model.tokens import Tokens, trimmed
+from embryome.model.schedule import Schedule
 
 START, ORDER, STEP = range(3)  # random streams
-# Anchored from its first step, a model loses the gene modules in its attention.
-SHARE_BEFORE_ANCHOR = 0.75
+Loss = Callable[[Encoder, Any], Tensor]
 
 
 @dataclass(frozen=True)
 class Recipe:
     """The `training` section of the config, whose schema describes each field."""
 
-    epochs: int
+    task: str
+    epochs: int | None
+    effort: float
     batch_size: int
     learning_rate: float
     warmup: float
@@ -40,83 +39,96 @@ class Recipe:
     mask_share: float
     start: str
     start_rank: int
-    anchor: float
     mixed_precision: bool
     compile: bool
 
 
-class Epoch(NamedTuple):
-    epoch: int
+class Task(Protocol):
+    """What a model learns. `parameters` are the task's own, and are not kept with the model."""
+
+    cells: Ints
+    parameters: list[Tensor]
+
+    def batch(
+        self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
+    ) -> Any: ...
+    def eager_loss(self, encoder: Encoder, batch: Any, /) -> Tensor: ...
+    def static_loss(self, encoder: Encoder, batch: Any, /) -> Tensor: ...
+    def held_out_loss(self, encoder: Encoder) -> float: ...
+
+
+class Progress(NamedTuple):
+    epoch: float  # passes over the cells so far
     training_loss: float
     validation_loss: float
     cells_per_second: float
 
 
-class Start(NamedTuple):
-    model: BertForMaskedLM
-    anchor: torch.Tensor | None = None  # tokens x width
+def compiled(
+    loss: Loss, *, backend: str = "inductor", mode: str | None = "reduce-overhead"
+) -> Loss:
+    """As CUDA graphs. Each call overwrites the last one's result and gradients."""
+    torch.compiler.reset()  # or a search's many models would exhaust the limit on recompiling
+    graph = torch.compile(loss, backend=backend, mode=mode, fullgraph=True, dynamic=False)
 
-    def to(self, device: torch.device) -> "Start":
-        return Start(self.model.to(device), None if self.anchor is None else self.anchor.to(device))
+    def replay(encoder: Encoder, batch: Any) -> Tensor:
+        torch.compiler.cudagraph_mark_step_begin()
+        return graph(encoder, batch)
 
-
-def starting_point(
-    architecture: Architecture, recipe: Recipe, tokens: Tokens, cells: Ints, *, seed: int
-) -> Start:
-    """What training on these cells starts from."""
-    size, max_tokens = tokens.vocabulary.size, tokens.ids.shape[1]
-    model = new_model(architecture, vocabulary_size=size, max_tokens=max_tokens, seed=seed)
-    if recipe.start != "informed":
-        return Start(model)
-    rng = np.random.default_rng([seed, START])
-    anchor = inform(model, tokens.ids, cells, rank=recipe.start_rank, rng=rng)
-    return Start(model, anchor if recipe.anchor else None)
+    return replay
 
 
 class Trainer:
     def __init__(
-        self, start: Start, ids: Ints, split: CellSplit, recipe: Recipe, *, seed: int
+        self,
+        model: BertForMaskedLM,
+        task: Task,
+        recipe: Recipe,
+        *,
+        seed: int,
+        gene_decay: float = 0.0,
     ) -> None:
-        model, self.anchor = start
-        self.model, self.ids, self.split, self.recipe, self.seed = model, ids, split, recipe, seed
+        """It trains the weights that require gradients. `gene_decay` is the genes' extra decay."""
+        self.model, self.task, self.recipe, self.seed = model, task, recipe, seed
         mixed = recipe.mixed_precision and has_bfloat16(model.device)
         self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
         self.is_compiled = recipe.compile and model.device.type != "cpu"
-        self.losses = compiled_losses() if self.is_compiled else eager_losses
-        self.parameters = list(model.parameters())
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in self.parameters if p.ndim > 1]},
-            {"params": [p for p in self.parameters if p.ndim == 1], "weight_decay": 0.0},
-        ]
-        self.optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
-        self.batch_size = min(recipe.batch_size, len(split.training))
-        self.steps_per_epoch = math.ceil(len(split.training) / self.batch_size)
-        self.total_steps = recipe.epochs * self.steps_per_epoch
+        self.loss = compiled(task.static_loss) if self.is_compiled else task.eager_loss
+        named = {name: part for name, part in model.named_parameters() if part.requires_grad}
+        self.parameters = [*named.values(), *task.parameters]
+        by_decay = defaultdict(list, {0.0: [*task.parameters]})
+        for name, part in named.items():
+            decay = recipe.weight_decay * (part.ndim > 1) + gene_decay * (name == GENE_EMBEDDINGS)
+            by_decay[decay].append(part)
+        groups = [{"params": parts, "weight_decay": decay} for decay, parts in by_decay.items()]
+        self.optimizer = torch.optim.AdamW(groups, fused=True)
+
+        self.batch_size = min(recipe.batch_size, len(task.cells))
+        self.steps_per_epoch = math.ceil(len(task.cells) / self.batch_size)
+        self.schedule = self.planned_schedule()
         self.step = 0
-        self.history: list[Epoch] = []
+        self.history: list[Progress] = []
         self.loss_sum = torch.zeros((), device=model.device)
 
-    def learning_rate(self) -> float:
-        warmup_steps = math.ceil(self.recipe.warmup * self.total_steps)
-        if self.step < warmup_steps:
-            return self.recipe.learning_rate * (self.step + 1) / warmup_steps
-        steps_left = self.total_steps - self.step
-        return self.recipe.learning_rate * steps_left / (self.total_steps - warmup_steps)
+    def planned_schedule(self) -> Schedule:
+        recipe, cells = self.recipe, len(self.task.cells)
+        if recipe.epochs:
+            return Schedule.fixed(
+                epochs=recipe.epochs, steps_per_epoch=self.steps_per_epoch, warmup=recipe.warmup
+            )
+        return Schedule.sized(
+            cells=cells, batch_size=recipe.batch_size, effort=recipe.effort, warmup=recipe.warmup
+        )
 
-    def anchor_weight(self) -> float:
-        return self.recipe.anchor if self.step >= SHARE_BEFORE_ANCHOR * self.total_steps else 0.0
-
-    def backpropagate(self, cells: Ints) -> torch.Tensor:
-        """Returns the masked-token loss."""
+    def backpropagate(self, cells: Ints) -> Tensor:
         rng = np.random.default_rng([self.seed, STEP, self.step])
         torch.manual_seed(int(rng.integers(2**63)))
-        ids = self.ids[cells] if self.is_compiled else trimmed(self.ids[cells])
-        batch = masked_batch(self.encoder, ids, self.anchor, share=self.recipe.mask_share, rng=rng)
-        loss, drift = self.losses(self.encoder, batch)
-        (loss + self.anchor_weight() * drift).backward()
+        batch = self.task.batch(self.encoder, cells, rng, is_static=self.is_compiled)
+        loss = self.loss(self.encoder, batch)
+        loss.backward()
         return loss.detach()
 
-    def backpropagate_or_stop_compiling(self, cells: Ints) -> torch.Tensor:
+    def backpropagate_or_stop_compiling(self, cells: Ints) -> Tensor:
         """Compiling is lazy, and fails in many ways. A fault of another kind recurs uncompiled."""
         if self.is_compiled:
             try:
@@ -127,7 +139,7 @@ class Trainer:
                     f"Compiling failed, so training goes on uncompiled, which is slower ({reason})."
                     " Compiling needs a C compiler and Python's headers on this machine."
                 )
-            self.is_compiled, self.losses = False, eager_losses
+            self.is_compiled, self.loss = False, self.task.eager_loss
             self.optimizer.zero_grad(set_to_none=True)
             torch.compiler.reset()  # frees the CUDA graphs' memory
         return self.backpropagate(cells)
@@ -142,47 +154,61 @@ class Trainer:
                 "Lower `training.batch_size` (in a search, `search.space.batch_size`), or use a "
                 "larger or an idle GPU."
             ) from error
-        torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm, foreach=True)
         for group in self.optimizer.param_groups:
-            group["lr"] = self.learning_rate()
+            group["lr"] = self.recipe.learning_rate * self.schedule.rate(self.step)
         self.optimizer.step()
         self.optimizer.zero_grad(set_to_none=True)
         self.step += 1
 
-    def steps(self) -> Iterator[Epoch | None]:
-        """Trains to the end, and yields after each step: an `Epoch` if the step ended one."""
-        while self.step < self.total_steps:
+    def batches(self) -> Iterator[Ints]:
+        while True:
             epoch, done = divmod(self.step, self.steps_per_epoch)
-            order = np.random.default_rng([self.seed, ORDER, epoch]).permutation(
-                self.split.training
-            )
+            order = np.random.default_rng([self.seed, ORDER, epoch]).permutation(self.task.cells)
             # The last batch is filled up from the first, so that every batch has one shape.
-            *batches, last = np.resize(order, (self.steps_per_epoch, self.batch_size))[done:]
-            started = time.perf_counter()
-            for cells in batches:
-                self.learn_from(cells)
+            yield from np.resize(order, (self.steps_per_epoch, self.batch_size))[done:]
+
+    def check(self, cells_per_second: float) -> Progress:
+        steps = (self.step - 1) % self.schedule.check_every + 1
+        judge = Encoder.of(self.model, mixed_precision=self.encoder.mixed_precision)
+        losses = self.loss_sum.item() / steps, self.task.held_out_loss(judge)
+        self.loss_sum.zero_()
+        epoch = self.step / self.steps_per_epoch
+        epoch = int(epoch) if self.recipe.epochs else round(epoch, 2)
+        self.history.append(Progress(epoch, *losses, cells_per_second))
+        self.schedule.stop_if_stalled(self.step, [past.validation_loss for past in self.history])
+        return self.history[-1]
+
+    def steps(self) -> Iterator[Progress | None]:
+        """Trains to the end, and yields after each step: a `Progress` if it scored the model."""
+        batches, started, first = self.batches(), time.perf_counter(), self.step
+        while self.step < self.schedule.steps:
+            self.learn_from(next(batches))
+            if not self.schedule.is_check(self.step):
                 yield None
-            self.learn_from(last)
-            training_loss = self.loss_sum.item() / self.steps_per_epoch
-            speed = (len(batches) + 1) * self.batch_size / (time.perf_counter() - started)
-            self.loss_sum.zero_()
-            judge = Encoder.of(self.model, mixed_precision=self.encoder.mixed_precision)
-            validation_loss = float(token_losses(judge, self.split.questions).mean())
-            self.history.append(Epoch(epoch + 1, training_loss, validation_loss, speed))
-            yield self.history[-1]
+                continue
+            yield self.check(
+                (self.step - first) * self.batch_size / (time.perf_counter() - started)
+            )
+            started, first = time.perf_counter(), self.step
 
     def state(self) -> dict[str, Any]:
         return {
             "model": self.model.state_dict(),
+            "task": self.task.parameters,
             "optimizer": self.optimizer.state_dict(),
+            "schedule": asdict(self.schedule),
             "step": self.step,
             "loss_sum": self.loss_sum,
-            "history": [tuple(epoch) for epoch in self.history],
+            "history": [tuple(progress) for progress in self.history],
         }
 
+    @torch.no_grad()
     def restore(self, state: dict[str, Any]) -> None:
         self.model.load_state_dict(state["model"])
+        for part, saved in zip(self.task.parameters, state["task"], strict=True):
+            part.copy_(saved)
         self.optimizer.load_state_dict(state["optimizer"])
-        self.step = state["step"]
+        self.schedule, self.step = Schedule(**state["schedule"]), state["step"]
         self.loss_sum.copy_(state["loss_sum"])
-        self.history = [Epoch(*epoch) for epoch in state["history"]]
+        self.history = [Progress(*progress) for progress in state["history"]]

@@ -187,7 +187,8 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
     for name in defined:
         own = own_settings(name, defined, shipped["datasets"], schemas)
         schema = schemas[own["kind"]]
-        settings = with_defaults(merge(shared, own, schema), schema, own.get("preset", "paper"))
+        preset = own.get("preset", schema["properties"]["preset"]["default"])
+        settings = with_defaults(merge(shared, own, schema), schema, preset)
         settings["simulated"] |= settings["simulate"] is not None
         if settings["kind"] == "lineage":
             settings["copies"] = settings["sides"] if settings["symmetric"] else 1

@@ -9,18 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from embryome.atlas.networks.samples import ControlSample, DrawnNetwork, SampledCounts
-from embryome.model.tokens import CELLS_PER_BLOCK, Tokens
-from embryome.store.tokens import write_tokens
 
 TYPES = [pa.string(), *[pa.int64()] * 4, *[pa.list_(pa.int32())] * 3, pa.list_(pa.float32())]
 SCHEMA = pa.schema(zip(DrawnNetwork._fields, TYPES, strict=True))
 ARRAYS = ["tokens", "source", "target", "weight"]
-
-
-def write_thinned(tokens: Tokens, folder: Path) -> None:
-    """In blocks, because Arrow counts the tokens of each in 32 bits."""
-    spans = (slice(at, at + CELLS_PER_BLOCK) for at in range(0, len(tokens.ids), CELLS_PER_BLOCK))
-    write_tokens(folder, (Tokens(tokens.ids[s], tokens.kept[s], tokens.vocabulary) for s in spans))
 
 
 def write_sample(sample: ControlSample, path: Path) -> None:

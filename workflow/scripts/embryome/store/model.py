@@ -9,7 +9,7 @@ from typing import Any, Self
 import torch
 from safetensors.torch import load, load_file, save
 
-from embryome.model.encoder import Encoder
+from embryome.model.encoder import BY_LEVEL, Encoder
 from embryome.model.hardware import choose_device, has_bfloat16
 from embryome.model.tokens import Vocabulary
 from embryome.store.pretrained import CONFIG, SETTINGS, WEIGHTS
@@ -53,6 +53,7 @@ class Bert:
             layers=self.config["num_hidden_layers"],
             heads=self.config["num_attention_heads"],
             mixed_precision=mixed_precision and has_bfloat16(chosen),
+            by_level=self.config.get(BY_LEVEL, False),
         )
 
 

@@ -114,6 +114,8 @@ def pretrained_vocabulary(folder: Path, genes: Sequence[str] | None = None) -> V
     if vocabulary.size != config["vocab_size"]:
         trained = config["vocab_size"] - FIRST_GENE
         raise damaged(path, f"it has {len(vocabulary.genes):,} genes, and the model {trained:,}")
+    if bool(config.get("position_ids_are_count_levels")) != (vocabulary.weights is not None):
+        raise damaged(folder / FORMAT, f"its format_version does not fit {CONFIG}")
     if repeated := [gene for gene, rows in Counter(vocabulary.genes).items() if rows > 1]:
         raise damaged(path, f"the gene {repeated[0]} has more than one token")
     if genes is not None:

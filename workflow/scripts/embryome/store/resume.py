@@ -16,6 +16,8 @@ def resume_file(folder: Path, kind: str, tokens: Tokens, *facts: Any) -> Path:
     digest = hashlib.sha256(json.dumps([tokens.ids.shape, *facts], sort_keys=True).encode())
     for array in (tokens.ids, tokens.kept, tokens.vocabulary.medians):
         digest.update(array.data)
+    for extra in (tokens.batches, getattr(tokens.molecules, "data", None)):
+        digest.update(b"" if extra is None else extra.data)
     return folder / "resume" / f"{kind}-{digest.hexdigest()[:16]}.pt"
 
 

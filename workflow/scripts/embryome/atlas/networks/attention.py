@@ -11,7 +11,7 @@ from embryome.atlas.networks.edges import Method, StrongestEdges
 from embryome.model.embeddings import batches, longest_first
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import large_zeros, rows_held, side_by_side, to_device
-from embryome.model.tokens import PAD, Tokens, occurrences, trimmed
+from embryome.model.tokens import PAD, Tokens, occurrences, rows_of, trimmed
 
 ROWS_PER_BLOCK = 512
 
@@ -22,6 +22,7 @@ def attention_sums(
     cells: Ints,
     genes: Ints,
     *,
+    levels: Ints | None = None,
     batch_size: int | None = None,
     queries: slice = slice(None),
 ) -> Tensor:
@@ -41,11 +42,14 @@ def attention_sums(
     row_of, column_of = index_of(genes[queries]), index_of(genes)
 
     def attend(batch: Ints) -> tuple[Tensor, Tensor]:
-        on_device, visible = encoder.inputs(trimmed(ids[batch]))
+        on_device, visible, places = encoder.inputs(trimmed(ids[batch]), rows_of(levels, batch))
         # In token order, a cell's pairs are written in the order of memory.
         tokens, ranks = on_device.sort()
         attention = encoder.mean_attention(
-            tokens, None if visible is None else tokens != PAD, ranks
+            tokens,
+            None if visible is None else tokens != PAD,
+            ranks,
+            None if places is None else places.gather(1, ranks),
         )
         pairs = row_of[tokens][:, :, None] * (n_genes + 1) + column_of[tokens][:, None, :]
         return pairs.view(-1), attention.ravel()
@@ -89,14 +93,22 @@ def strongest_edges(
 
 
 def attention_network(
-    encoder: Encoder, ids: Ints, cells: Ints, genes: Ints, *, per_gene: int
+    encoder: Encoder,
+    ids: Ints,
+    cells: Ints,
+    genes: Ints,
+    *,
+    per_gene: int,
+    levels: Ints | None = None,
 ) -> StrongestEdges:
     """The source of an edge is the query. The encoder need not be trained."""
     counts = occurrences(ids, cells, vocabulary_size=encoder.vocabulary_size)[genes]
     # If all pairs do not fit on the card, the cells pass once for each band of queries.
     size = rows_held(encoder.device, rows=len(genes), row_bytes=4 * (len(genes) + 1))
     bands = (
-        attention_sums(encoder, ids, cells, genes, queries=slice(start, start + size))
+        attention_sums(
+            encoder, ids, cells, genes, levels=levels, queries=slice(start, start + size)
+        )
         for start in range(0, len(genes), size)
     )
     return strongest_edges(bands, counts, per_gene=per_gene)
@@ -104,4 +116,4 @@ def attention_network(
 
 def by_attention(encoder: Encoder, tokens: Tokens) -> Method:
     """The paper's method."""
-    return partial(attention_network, encoder, tokens.ids)
+    return partial(attention_network, encoder, tokens.ids, levels=tokens.levels)

@@ -15,7 +15,9 @@ from embryome.model.hardware import rows_held
 class RankProximity(Encoder):
     """Stands in for a model, and attends to a gene only by how near it is in rank."""
 
-    def mean_attention(self, ids: Tensor, visible: Tensor | None, ranks: Tensor) -> Tensor:
+    def mean_attention(
+        self, ids: Tensor, visible: Tensor | None, ranks: Tensor, levels: Tensor | None = None
+    ) -> Tensor:
         places = ranks.float()
         nearness = (places[:, :, None] - places[:, None, :]).abs_().add_(1).reciprocal_()
         if visible is not None:

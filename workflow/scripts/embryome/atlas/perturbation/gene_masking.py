@@ -66,7 +66,10 @@ def mask_genes(
         nearest_in_rank(mask, ids[row] != PAD, rng=rng)
         for row, mask in zip(rows, masks, strict=True)
     ]
-    moved, control = (position_shifts(encoder, ids, rows, side) for side in (masks, controls))
+    moved, control = (
+        position_shifts(encoder, ids, rows, side, levels=tokens.levels)
+        for side in (masks, controls)
+    )
     table = compare_shifts(ids[rows], moved, control, tokens.vocabulary.genes).assign(stage=stage)
     table = table[table["n_cells"] >= min_cells]
     if table.empty:

@@ -13,7 +13,7 @@ from embryome.arrays import Floats, Ints
 from embryome.model.embeddings import gene_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import side_by_side, to_device
-from embryome.model.tokens import FIRST_GENE, MASK
+from embryome.model.tokens import FIRST_GENE, MASK, Tokens, rows_of
 
 IMPACT_OF = {"masked": "impact", "control": "control_impact", "rank_control": "rank_impact"}
 
@@ -29,7 +29,9 @@ def cosine_distances(units: Tensor, hidden: Tensor) -> Tensor:
     return torch.linalg.vector_norm(F.normalize(hidden, dim=-1).sub_(units), dim=-1).square() / 2
 
 
-def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Iterator[Shifts]:
+def shifts(
+    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints], *, levels: Ints | None = None
+) -> Iterator[Shifts]:
     """Trial `i` masks the positions `masks[i]` of cell `cells[i]`. Wild types run once each."""
     size = encoder.batch_size(ids.shape[1])
 
@@ -38,13 +40,13 @@ def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> I
         seen = ids[cells[trials], : units.shape[1]]
         for row, trial in zip(seen, trials, strict=True):
             row[masks[trial]] = MASK
-        hidden = encoder.gene_embeddings(*encoder.inputs(seen))
+        hidden = encoder.gene_embeddings(*encoder.inputs(seen, rows_of(levels, cells[trials])))
         rows = to_device(np.searchsorted(wild_cells, cells[trials]), encoder.device)
         distances = cosine_distances(units[rows], hidden).cpu().numpy().astype(np.float64)
         return Shifts(trials, seen, distances * (seen >= FIRST_GENE))
 
     def trial_batches() -> Iterator[tuple[Ints, Tensor, Ints]]:
-        for wild in gene_embeddings(encoder, ids, np.unique(cells)):
+        for wild in gene_embeddings(encoder, ids, np.unique(cells), levels=levels):
             units = F.normalize(wild.hidden, dim=-1)
             waiting = np.flatnonzero((cells >= wild.cells[0]) & (cells <= wild.cells[-1]))
             for trials in np.split(waiting, range(size, len(waiting), size)):
@@ -53,30 +55,36 @@ def shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> I
     return side_by_side(perturb, trial_batches(), encoder.device)
 
 
-def impacts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Floats:
+def impacts(
+    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints], *, levels: Ints | None = None
+) -> Floats:
     """Each trial's mean cosine distance from the wild type, over the positions left unmasked."""
     means = np.empty(len(cells))
-    for batch in shifts(encoder, ids, cells, masks):
+    for batch in shifts(encoder, ids, cells, masks, levels=levels):
         means[batch.trials] = batch.distances.sum(axis=1) / (batch.ids >= FIRST_GENE).sum(axis=1)
     return means
 
 
-def with_impacts(encoder: Encoder, ids: Ints, trials: pd.DataFrame) -> pd.DataFrame:
+def with_impacts(encoder: Encoder, tokens: Tokens, trials: pd.DataFrame) -> pd.DataFrame:
     """Planned trials with impacts in place of positions. A control that is not there gets NaN."""
     masks = trials[list(IMPACT_OF)].to_numpy().ravel()
     has_mask = np.array([len(mask) > 0 for mask in masks], dtype=bool)
     cells = trials["row"].to_numpy(dtype=np.int64).repeat(len(IMPACT_OF))
     measured = np.full(len(masks), np.nan)
-    measured[has_mask] = impacts(encoder, ids, cells[has_mask], list(masks[has_mask]))
+    measured[has_mask] = impacts(
+        encoder, tokens.ids, cells[has_mask], list(masks[has_mask]), levels=tokens.levels
+    )
     table = trials.drop(columns=list(IMPACT_OF)).assign(n_masked=trials["masked"].map(len))
     table[list(IMPACT_OF.values())] = measured.reshape(-1, len(IMPACT_OF))
     return table
 
 
-def position_shifts(encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints]) -> Floats:
+def position_shifts(
+    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints], *, levels: Ints | None = None
+) -> Floats:
     """Trials x positions, with NaN at masks and padding."""
     distances = np.full((len(cells), ids.shape[1]), np.nan, dtype=np.float32)
-    for batch in shifts(encoder, ids, cells, masks):
+    for batch in shifts(encoder, ids, cells, masks, levels=levels):
         is_gene = batch.ids >= FIRST_GENE
         distances[batch.trials, : is_gene.shape[1]] = np.where(is_gene, batch.distances, np.nan)
     return distances

@@ -110,7 +110,7 @@ def embryo_tables(
     shard_of_row = plan_shards(np.bincount(token_of_row), max_rows=max_rows)[token_of_row]
     batches = (
         F.normalize(batch.hidden[batch.mask], dim=1)
-        for batch in gene_embeddings(encoder, tokens.ids, cells)
+        for batch in gene_embeddings(encoder, tokens.ids, cells, levels=tokens.levels)
     )
     size = tokens.vocabulary.size
     for rows, units in by_shard(batches, shard_of_row, encoder):

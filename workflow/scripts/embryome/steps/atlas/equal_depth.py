@@ -2,9 +2,9 @@
 
 from embryome.atlas.equal_depth import equal_depth
 from embryome.steps.job import Job
-from embryome.store.controls import write_sample, write_thinned
+from embryome.store.controls import write_sample
 from embryome.store.counts import chunks
-from embryome.store.tokens import read_tokens
+from embryome.store.tokens import read_tokens, write_tokens
 from embryome.tables import read_table, write_table
 
 
@@ -18,6 +18,6 @@ def run(job: Job) -> None:
         seed=job.settings["seed"],
         **job.settings["controls"],
     )
-    write_thinned(thinned.tokens, job.output["tokens"])
+    write_tokens(job.output["tokens"], thinned.tokens)
     write_sample(thinned.sample, job.output["sample"])
     write_table(thinned.design, job.output["design"])

@@ -12,7 +12,7 @@ def run(job: Job) -> None:
     trials = pd.read_parquet(job.input["trials"])
     measured = with_impacts(
         load_encoder(job.input["model"], device=job.settings["device"]),
-        read_tokens(job.input["tokens"]).ids,
+        read_tokens(job.input["tokens"]),
         trials[trials["stage"] == job.wildcards["stage"]],
     )
     measured.to_parquet(job.output["impacts"], index=False)

@@ -9,5 +9,5 @@ from embryome.tables import read_table, write_table
 
 def run(job: Job) -> None:
     encoder = load_encoder(job.input["model"], device=job.settings["device"])
-    tokens, cells = read_tokens(job.input["tokens"]), read_table(job.input["cells"])
+    tokens, cells = read_tokens(job.input["tokens"], counts=True), read_table(job.input["cells"])
     write_table(cell_losses(encoder, tokens, cells, job.settings), job.output["losses"])

@@ -11,5 +11,5 @@ from embryome.store.tokens import read_tokens
 def run(job: Job) -> None:
     tokens, device = read_tokens(job.input["tokens"]), job.settings["device"]
     encoder = load_encoder(job.input["model"], device=device, **job.settings["inference"])
-    embeddings = cell_embeddings(encoder, tokens.ids)
+    embeddings = cell_embeddings(encoder, tokens.ids, levels=tokens.levels)
     np.savez(job.output["embeddings"], embeddings=embeddings, kept=tokens.kept)

@@ -9,5 +9,5 @@ from embryome.store.tokens import read_tokens
 
 def run(job: Job) -> None:
     encoder = load_encoder(job.input["model"], device=job.settings["device"])
-    quality = model_quality(encoder, read_tokens(job.input["tokens"]), job.settings)
+    quality = model_quality(encoder, read_tokens(job.input["tokens"], counts=True), job.settings)
     write_metrics(quality, job.output["quality"])

@@ -13,7 +13,7 @@ from embryome.tables import write_table
 
 def run(job: Job) -> None:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    tokens = read_tokens(job.input["tokens"])
+    tokens = read_tokens(job.input["tokens"], counts=True)
     facts = job.settings | {"search": job.settings["search"] | {"trials": None}}
     journal = resume_file(job.output["best"].parents[1], "search", tokens, facts, job.code)
     trials, best = search_settings(tokens, job.settings, journal=journal)

@@ -1,6 +1,8 @@
-"""Counts to rank tokens, with the dataset's own vocabulary or that of a trained model."""
+"""Counts to tokens, with the dataset's own vocabulary or that of a trained model."""
 
-from embryome.model.tokenizer import Tokenizer, own_vocabulary
+from dataclasses import replace
+
+from embryome.model.tokenizer import Tokenizer, batch_numbers, own_vocabulary
 from embryome.steps.job import Job
 from embryome.store.counts import chunks
 from embryome.store.metrics import write_metrics
@@ -15,9 +17,12 @@ def run(job: Job) -> None:
     if model := job.input.get("pretrained"):
         vocabulary, max_tokens = pretrained_vocabulary(model, names), read_max_tokens(model)
     else:
-        vocabulary = own_vocabulary(lambda: chunks(counts), kept, genes)
+        vocabulary = own_vocabulary(lambda: chunks(counts), kept, genes, **job.settings["training"])
         max_tokens = job.settings["tokens"]["max_tokens"]
     tokenizer = Tokenizer(vocabulary, names, max_tokens=max_tokens)
-    write_tokens(job.output["tokens"], tokenizer.by_block(chunks(counts), kept))
+    tokens = tokenizer.whole(chunks(counts), kept)
+    if labels := job.input.get("labels"):
+        tokens = replace(tokens, batches=batch_numbers(read_table(labels, text=["batch"])["batch"]))
+    write_tokens(job.output["tokens"], tokens)
     write_metrics(tokenizer.coverage(), job.output["coverage"])
     (job.tell if model else print)(tokenizer.describe_coverage())

@@ -9,7 +9,7 @@ from embryome.tables import write_table
 
 
 def run(job: Job) -> None:
-    tokens, folder = read_tokens(job.input["tokens"]), job.output["model"]
+    tokens, folder = read_tokens(job.input["tokens"], counts=True), job.output["model"]
     settings = {key: job.settings[key] for key in ("model", "training", "device")}
     settings["seed"] = int(job.wildcards.get("seed") or job.settings["seed"])
     if best := job.input.get("best"):

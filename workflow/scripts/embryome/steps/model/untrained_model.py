@@ -12,10 +12,13 @@ from embryome.store.tokens import read_json, read_tokens
 
 
 def run(job: Job) -> None:
-    tokens = read_tokens(job.input["tokens"])
+    tokens = read_tokens(job.input["tokens"], counts=True)
     # The shape comes from the model itself, which a search or another dataset may have chosen.
     architecture = Architecture.of(read_json(job.input["model"] / CONFIG))
     bert = Bert.of(untrained_model(tokens, architecture, job.settings))
     bert.write(job.output["model"])
     encoder = bert.encoder(device=job.settings["device"], **job.settings["inference"])
-    np.savez(job.output["embeddings"], embeddings=cell_embeddings(encoder, tokens.ids))
+    np.savez(
+        job.output["embeddings"],
+        embeddings=cell_embeddings(encoder, tokens.ids, levels=tokens.levels),
+    )

@@ -1,4 +1,4 @@
-"""The objective of training: its batches, its loss, and that loss on held-out cells.
+"""The paper's task: a masked gene is predicted from the rest of its cell.
 
 The loss has two equal forms: one to compile for a GPU, and one to run as it is.
 """
@@ -13,68 +13,33 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from embryome.arrays import Floats, Ints
-from embryome.model.embeddings import mean_over_genes
 from embryome.model.encoder import GENE_EMBEDDINGS, OUTPUT_BIAS, Encoder
 from embryome.model.hardware import rows_per_batch, side_by_side, to_device
 from embryome.model.masking import IGNORED, Masked, mask_tokens
-from embryome.model.tokens import PAD, trimmed
+from embryome.model.split import CellSplit
+from embryome.model.tokens import Tokens, rows_of, trimmed
 
 TokenLoss = Callable[[Encoder, Tensor, Tensor], Tensor]  # from predictors and labels
 
 
-class Batch(NamedTuple):
+class MaskedBatch(NamedTuple):
     ids: Tensor
     visible: Tensor | None
+    levels: Tensor | None
     positions: Tensor
     labels: Tensor
-    anchors: Tensor | None  # cells x width
 
 
-def masked_batch(
-    encoder: Encoder, ids: Ints, anchor: Tensor | None, *, share: float, rng: np.random.Generator
-) -> Batch:
-    """`anchor` has a vector for each token, whose mean over a cell is that cell's anchor."""
-    masked = mask_tokens(ids, share=share, vocabulary_size=encoder.vocabulary_size, rng=rng)
-    targets = to_device(masked.positions, encoder.device), to_device(masked.labels, encoder.device)
-    if anchor is not None:
-        anchor = F.embedding_bag(to_device(ids, anchor.device), anchor, padding_idx=PAD)
-    return Batch(*encoder.inputs(masked.ids), *targets, anchor)
-
-
-def drift(hidden: Tensor, visible: Tensor | None, anchors: Tensor) -> Tensor:
-    """The mean cosine distance of the cell embeddings from their anchors, once both are centred."""
-    cells = mean_over_genes(hidden, visible)
-    return 1 - F.cosine_similarity(cells - cells.mean(dim=0), anchors - anchors.mean(dim=0)).mean()
-
-
-def losses(token_loss: TokenLoss, encoder: Encoder, batch: Batch) -> tuple[Tensor, Tensor]:
-    """The masked-token loss, and the drift."""
-    hidden = encoder.gene_embeddings(batch.ids, batch.visible)
+def masked_loss(token_loss: TokenLoss, encoder: Encoder, batch: MaskedBatch) -> Tensor:
+    hidden = encoder.gene_embeddings(batch.ids, batch.visible, batch.levels)
     predictors = encoder.predictors(hidden, batch.visible, batch.positions)
-    loss = token_loss(encoder, predictors, batch.labels)
-    if batch.anchors is None:
-        return loss, torch.zeros_like(loss)
-    return loss, drift(hidden, batch.visible, batch.anchors)
+    return token_loss(encoder, predictors, batch.labels)
 
 
-def static_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
+def static_token_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
     """No shape in it depends on the data, as CUDA graphs require."""
     logits = encoder.logits(predictors)
     return F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED)
-
-
-def compiled_losses(
-    *, backend: str = "inductor", mode: str | None = "reduce-overhead"
-) -> Callable[[Encoder, Batch], tuple[Tensor, Tensor]]:
-    """`losses` as CUDA graphs. Each call overwrites the last one's result and gradients."""
-    torch.compiler.reset()  # or a search's many models would exhaust the limit on recompiling
-    compiled = torch.compile(losses, backend=backend, mode=mode, fullgraph=True, dynamic=False)
-
-    def replay(encoder: Encoder, batch: Batch) -> tuple[Tensor, Tensor]:
-        torch.compiler.cudagraph_mark_step_begin()
-        return compiled(static_loss, encoder, batch)
-
-    return replay
 
 
 class OutputCrossEntropy(torch.autograd.Function):
@@ -93,14 +58,14 @@ class OutputCrossEntropy(torch.autograd.Function):
         return -likelihoods.log().mean()
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor | None, Tensor, None]:
         predictors, table, errors = ctx.saved_tensors
         scale = gradients[0] / len(errors)
-        by_table = errors.T @ (predictors * scale)
+        by_table = errors.T @ (predictors * scale) if ctx.needs_input_grad[1] else None
         return (errors @ table) * scale, by_table, errors.sum(dim=0) * scale, None
 
 
-def eager_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
+def eager_token_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
     is_used = labels != IGNORED
     operands = predictors[is_used], encoder.weights[GENE_EMBEDDINGS], encoder.weights[OUTPUT_BIAS]
     if encoder.mixed_precision:
@@ -108,10 +73,7 @@ def eager_loss(encoder: Encoder, predictors: Tensor, labels: Tensor) -> Tensor:
     return OutputCrossEntropy.apply(*operands, labels[is_used])
 
 
-eager_losses = partial(losses, eager_loss)
-
-
-def token_losses(encoder: Encoder, masked: Masked) -> Floats:
+def token_losses(encoder: Encoder, masked: Masked, levels: Ints | None = None) -> Floats:
     """The loss in each slot that has a label, cell by cell."""
     size = encoder.batch_size(masked.ids.shape[1])
     # A slot's logits are held as they come, in float32, and as log probabilities.
@@ -124,11 +86,35 @@ def token_losses(encoder: Encoder, masked: Masked) -> Floats:
         batch = masked[start : start + size]
         is_scored = batch.labels != IGNORED
         positions = to_device(batch.positions * is_scored, encoder.device)
-        ids, visible = encoder.inputs(trimmed(batch.ids))
-        predictors = encoder.predictors(encoder.gene_embeddings(ids, visible), visible, positions)
+        inputs = encoder.inputs(trimmed(batch.ids), rows_of(levels, slice(start, start + size)))
+        predictors = encoder.predictors(encoder.gene_embeddings(*inputs), inputs[1], positions)
         scored = predictors.flatten(0, 1)[to_device(np.flatnonzero(is_scored), encoder.device)]
         labels = to_device(batch.labels[is_scored], encoder.device)
         return torch.cat([*map(cross_entropy, scored.split(slots), labels.split(slots))])
 
     losses = side_by_side(score, range(0, len(masked.ids), size), encoder.device)
     return torch.cat([*losses]).cpu().numpy().astype(np.float64)
+
+
+class MaskedTokens:
+    eager_loss = staticmethod(partial(masked_loss, eager_token_loss))
+    static_loss = staticmethod(partial(masked_loss, static_token_loss))
+
+    def __init__(self, tokens: Tokens, split: CellSplit, *, mask_share: float) -> None:
+        self.tokens, self.split, self.cells, self.share = tokens, split, split.training, mask_share
+        self.parameters: list[Tensor] = []
+
+    def batch(
+        self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
+    ) -> MaskedBatch:
+        ids = self.tokens.ids[cells] if is_static else trimmed(self.tokens.ids[cells])
+        size, device = encoder.vocabulary_size, encoder.device
+        masked = mask_tokens(ids, share=self.share, vocabulary_size=size, rng=rng)
+        inputs = encoder.inputs(masked.ids, rows_of(self.tokens.levels, cells))
+        return MaskedBatch(
+            *inputs, to_device(masked.positions, device), to_device(masked.labels, device)
+        )
+
+    def held_out_loss(self, encoder: Encoder) -> float:
+        levels = rows_of(self.tokens.levels, self.split.held_out)
+        return float(token_losses(encoder, self.split.questions, levels).mean())

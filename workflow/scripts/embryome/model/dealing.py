@@ -1,0 +1,48 @@
+"""Deals each cell's molecules at random into a half that is seen and a half that is hidden."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from embryome.arrays import Floats, Ints
+
+
+class Halves(NamedTuple):
+    seen: csr_matrix
+    hidden: csr_matrix
+
+
+def heads(tosses: Ints, rng: np.random.Generator) -> Ints:
+    """Binomial draws with a fair coin. Counting random bits is ten times as fast as NumPy's."""
+    bits = rng.integers(2**63, size=len(tosses), dtype=np.uint64)
+    drawn = np.bitwise_count(bits >> (63 - np.minimum(tosses, 63)).astype(np.uint64))
+    drawn, many = drawn.astype(np.int64), np.flatnonzero(tosses > 63)
+    drawn[many] = rng.binomial(tosses[many], 0.5)
+    return drawn
+
+
+def deal(counts: csr_matrix, rng: np.random.Generator) -> Halves:
+    def holding(values: Ints) -> csr_matrix:
+        half = csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape, copy=True)
+        half.eliminate_zeros()
+        return half
+
+    whole = counts.data.astype(np.int64)
+    seen = heads(whole, rng)
+    return Halves(holding(seen), holding(whole - seen))
+
+
+def target_shares(hidden: csr_matrix) -> csr_matrix:
+    """log(1 + count), scaled to sum to 1 in each cell that has any."""
+    logs = hidden.astype(np.float32).log1p()
+    totals: Floats = logs.sum(axis=1).A1
+    logs.data /= np.repeat(totals, np.diff(logs.indptr))
+    return logs
+
+
+def mean_shares(counts: csr_matrix) -> Floats:
+    """What a cell's hidden half is like when nothing is known of the cell. None is zero."""
+    sums = target_shares(counts).sum(axis=0, dtype=np.float64).A1
+    sums += 0.5 * counts.shape[0] / max(counts.nnz, 1)  # half a sighting of each gene
+    return sums / sums.sum()

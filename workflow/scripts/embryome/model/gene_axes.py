@@ -1,0 +1,45 @@
+"""The main axes along which cells differ, and how much each gene says about them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix, diags
+from sklearn.utils.extmath import randomized_svd
+
+from embryome.arrays import Floats, Ints
+
+MOST_CELLS = 20_000
+PRIOR_TOTAL = 5  # shrinks the genes that few cells hold
+POWER_ITERATIONS = 4
+
+
+class GeneAxes(NamedTuple):
+    loadings: Floats  # genes x axes, each axis scaled by its singular value
+    totals: Floats  # of each gene's log counts, with the prior
+
+    @property
+    def information(self) -> Floats:
+        """A gene's part of the variance along the axes."""
+        return np.square(self.loadings).sum(axis=1)
+
+
+def some_cells(cells: Ints, most: int, rng: np.random.Generator) -> Ints:
+    return np.sort(rng.permutation(cells)[:most])
+
+
+def log_counts(counts: csr_matrix) -> csr_matrix:
+    return counts.astype(np.float32).log1p()
+
+
+def gene_axes(counts: csr_matrix, cells: Ints, *, rank: int, rng: np.random.Generator) -> GeneAxes:
+    """Correspondence analysis of log(1 + count), whose first axis is only depth and is dropped."""
+    logs = log_counts(counts[some_cells(cells, MOST_CELLS, rng)])
+    depths, totals = logs.sum(axis=1).A1, logs.sum(axis=0).A1 + np.float32(PRIOR_TOTAL)
+    scaled = diags(np.maximum(depths, np.float32(1e-6)) ** -0.5) @ logs @ diags(totals**-0.5)
+    _, sizes, axes = randomized_svd(
+        scaled.tocsr(),
+        min(rank + 1, *logs.shape),
+        n_iter=POWER_ITERATIONS,
+        random_state=int(rng.integers(2**31)),
+    )
+    return GeneAxes(axes[1:].T * sizes[1:], totals)

@@ -1,0 +1,46 @@
+"""Tokens whose position is the level of a gene's count, so that their order says nothing."""
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from embryome.arrays import Floats, Ints
+from embryome.model.gene_axes import GeneAxes
+
+HIGHEST_LEVEL = 31
+LEVEL_BITS, TOKEN_BITS = 5, 26
+CELLS_AT_ONCE = 256
+
+
+def token_weights(axes: GeneAxes) -> Floats:
+    """How much one count of each gene says about a cell, to three digits, with 1 for the most."""
+    weights = np.maximum(axes.information, 1e-12) / axes.totals
+    return np.array([float(f"{weight:.3g}") for weight in weights / weights.max()])
+
+
+def count_levels(counts: Ints, *, highest: int) -> Ints:
+    """1 + floor(2 log2 count), which is the number of bits in the count's square."""
+    return np.minimum(np.frexp(np.square(counts, dtype=np.float64))[1], highest)
+
+
+def leading_tokens(
+    counts: csr_matrix, weights: Floats, *, length: int, max_tokens: int
+) -> tuple[Ints, Ints]:
+    """Each cell's first `length` tokens by weight x log(1 + count), and their levels.
+
+    `counts` has a column for each token, and no stored zero. Ties go to the earlier token.
+    """
+    scores = weights.astype(np.float32)[counts.indices] * np.log1p(counts.data, dtype=np.float32)
+    levels = count_levels(counts.data, highest=min(HIGHEST_LEVEL, max_tokens - 1))
+    # A positive float's bits grow with it, so one integer can carry the order and both results.
+    keys = scores.view(np.int32).astype(np.int64) << TOKEN_BITS
+    keys = (keys | (2**TOKEN_BITS - 1 - counts.indices)) << LEVEL_BITS | levels
+    leading = np.zeros((counts.shape[0], length), dtype=np.int64)
+    for start in range(0, len(leading), CELLS_AT_ONCE):
+        ends = counts.indptr[start : start + CELLS_AT_ONCE + 1]
+        sizes = np.diff(ends)
+        table = np.zeros((len(sizes), max(sizes.max(), length)), dtype=np.int64)
+        table[np.arange(table.shape[1]) < sizes[:, None]] = keys[ends[0] : ends[-1]]
+        table.sort(axis=1)
+        leading[start : start + len(sizes)] = table[:, : -length - 1 : -1]
+    ids = np.where(leading > 0, ~leading >> LEVEL_BITS & 2**TOKEN_BITS - 1, 0)
+    return ids.astype(np.int32), (leading & 2**LEVEL_BITS - 1).astype(np.int8)
