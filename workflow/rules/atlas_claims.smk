@@ -2,6 +2,7 @@ use rule atlas_step as atlas_claims with:
     input:
         cells="results/{dataset}/tables/cells.tsv",
         trends="results/{dataset}/tables/similarity_controls.tsv",
+        quality="results/{dataset}/tables/model_quality.tsv",
         losses="results/{dataset}/tables/cell_losses.tsv",
         accuracy="results/{dataset}/tables/neighbour_accuracy.tsv",
         enrichment=when(GENE_SETS, "results/{dataset}/tables/enrichment_over_time.tsv"),

@@ -205,6 +205,7 @@ use rule atlas_step as neighbour_accuracy with:
     input:
         counts="results/{dataset}/counts.h5ad",
         cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
         trained="results/{dataset}/embeddings/cells.npz",
         untrained="results/{dataset}/controls/untrained_cells.npz",
     output:
@@ -212,7 +213,7 @@ use rule atlas_step as neighbour_accuracy with:
     log:
         "results/{dataset}/logs/neighbour_accuracy.log",
     resources:
-        **needs(memory_gb=4, streams=True),
+        **needs(memory_gb=7, streams=True),
     params:
         **step(
             "model.neighbour_accuracy",

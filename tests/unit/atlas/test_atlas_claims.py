@@ -34,7 +34,8 @@ def labels(*columns):
 def at_depth(adata, cells):
     encoder, tokens = tiny_model().encoder(), tiny_model().tokenize(adata)
     cosines = list(gene_cosines(encoder, tokens, cells, memory_gb=1, jobs=1))
-    return AtDepth(cell_embeddings(encoder, tokens.ids), tokens.kept, cosines)
+    embeddings = cell_embeddings(encoder, tokens.ids, levels=tokens.levels)
+    return AtDepth(embeddings, tokens.kept, cosines)
 
 
 def tables_of(cells):
@@ -45,7 +46,9 @@ def tables_of(cells):
     sequenced, equal = at_depth(adata, cells), at_depth(thinned, cells)
     tokens = model.tokenize(adata)
     start = untrained_model(tokens, Architecture.of(model.bert.config), model.settings)
-    untrained = cell_embeddings(Bert.of(start).encoder(device="cpu"), tokens.ids)
+    untrained = cell_embeddings(
+        Bert.of(start).encoder(device="cpu"), tokens.ids, levels=tokens.levels
+    )
     accuracy = neighbour_accuracy(
         {"trained": sequenced.embeddings, "untrained": untrained},
         lambda chosen: adata.X[chosen],
@@ -58,6 +61,7 @@ def tables_of(cells):
     return {
         "cells": cells,
         "trends": similarity_controls(sequenced, equal, cells, {}, **FILTERS | TERMS | RESAMPLING),
+        "quality": model.quality.reset_index(),
         "losses": cell_losses(model.encoder(), tokens, cells, model.settings),
         "accuracy": accuracy,
         "summary": gene_similarity(sequenced.cosines, cells, **FILTERS).summary,
@@ -78,6 +82,7 @@ def test_an_atlas_with_no_stages_sets_or_labels_says_why_a_claim_is_untested():
     claims = claims_of(tables_of(labels()))
     untested = claims[claims["observed"].isna()]
     assert (len(claims), claims["claim"].nunique(), len(untested)) == (29, 29, 24)
+    assert claims["claim"][0].startswith("Model: It predicts hidden molecules better than")
     assert untested["control"].str.startswith("Not tested: ").all()
     assert set(untested["verdict"]) == {"underpowered"}
     assert claims.drop(untested.index).eval("low <= observed <= high").all()

@@ -5,6 +5,7 @@ import html
 import pandas as pd
 
 from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED
+from embryome.model.gate import LOSES
 from embryome.replicates import replicate_note
 
 COLOURS = {SUPPORTED: "#00704F", NOT_SUPPORTED: "#B34700", UNDERPOWERED: "#666666"}
@@ -27,6 +28,13 @@ def claim_row(claim: pd.Series) -> str:
     return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
 
 
+def rival_banner(claims: pd.DataFrame) -> list[str]:
+    if not any(str(control).startswith(LOSES) for control in claims.control):
+        return []
+    text = f"{LOSES} (see the first row), so treat every claim that comes from it with doubt."
+    return [tag("p", text, f"font-weight:bold;color:{COLOURS[NOT_SUPPORTED]}")]
+
+
 def overview(
     name: str,
     claims: pd.DataFrame,
@@ -41,6 +49,7 @@ def overview(
     parts = [
         '<meta charset="utf-8">',
         tag("h2", f"{name} (simulated data)" if simulated else name),
+        *rival_banner(claims),
         tag("p", f"Claims: {counts}."),
         *([tag("p", note, "font-weight:bold")] if note else []),
         f"<table><thead><tr>{header}</tr></thead><tbody>",

@@ -23,7 +23,7 @@ from embryome.inputs.counts import Counts
 from embryome.inputs.messages import suggest
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
-from embryome.model.gate import judge
+from embryome.model.gate import judge, rival_warning
 from embryome.model.hardware import choose_device
 from embryome.model.quality import model_quality
 from embryome.model.tokenizer import HIDDEN_MOLECULES, Tokenizer, batch_numbers, own_vocabulary
@@ -159,7 +159,7 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
     verdict = judge(quality, **settings["gate"], origin=settings["training"]["start"])
     if not verdict.passed:
         raise InputError(verdict.message)
-    log.info(verdict.message)
+    (log.warning if rival_warning(quality) else log.info)(verdict.message)
     scores = pd.Series(quality, name="value").rename_axis("metric")
     return Zebraformer(bert, tokens.vocabulary, settings, scores, curve)
 

@@ -23,15 +23,12 @@ def atlas_claims(
     resamples: int,
     seed: int,
 ) -> pd.DataFrame:
-    """A row for each claim. `focus` is the place of the focus stage among the stages.
+    """A row for each claim, the model's first. `focus` is the focus stage's place among stages.
 
-    `tables` needs `cells`, `trends`, `losses` and `accuracy`. A claim that rests on another table
-    says that it was not tested if that one is absent.
+    `tables` needs `cells`, `trends`, `quality`, `losses` and `accuracy`. A claim that rests on
+    another table says that it was not tested if that one is absent.
     """
     claims = [
-        *similarity_claims(tables, domains=domains),
-        *network_claims(tables, focus=focus, margin=comparable_within["modularity"]),
-        *perturbation_claims(tables, focus=focus, margin=comparable_within["perturbation"]),
         *model_claims(
             tables,
             margin=comparable_within["loss"],
@@ -39,5 +36,8 @@ def atlas_claims(
             resamples=resamples,
             rng=stream(seed, "atlas.claims"),
         ),
+        *similarity_claims(tables, domains=domains),
+        *network_claims(tables, focus=focus, margin=comparable_within["modularity"]),
+        *perturbation_claims(tables, focus=focus, margin=comparable_within["perturbation"]),
     ]
     return claims_table(with_replicate_caveat(claims, tables["cells"]))

@@ -1,4 +1,4 @@
-"""Whether the model is worth using: against the rank shortcut, its own start, and PCA."""
+"""Whether the model is worth using: against its simple rival, its own start, and PCA."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,47 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from embryome.atlas.estimates import embryo_means, embryo_weights, from_resamples, weighted_means
+from embryome.atlas.estimates import (
+    Estimate,
+    embryo_means,
+    embryo_weights,
+    from_resamples,
+    weighted_means,
+)
 from embryome.claims.atlas_rows import AtlasTables, above, first_estimate, shown, within
-from embryome.claims.verdicts import Claim
+from embryome.claims.verdicts import UNDERPOWERED, Claim, weakest
+from embryome.model.gate import LOW_RANK, rival_in, rival_warning
 from embryome.replicates import has_embryos
 
 LABELS = {"cell_type": "cell type", "time": "time", "domain": "domain"}
 RIVALS = {"untrained": "the untrained model", "PCA": "PCA"}
+
+
+def held_out_leads(
+    cells: pd.DataFrame, *leads: pd.Series, resamples: int, rng: np.random.Generator
+) -> list[Estimate]:
+    return embryo_means(
+        np.column_stack(leads),
+        pd.factorize(cells["embryo"])[0],
+        sizes=cells["tokens"].to_numpy(),
+        resamples=resamples,
+        rng=rng,
+    )
+
+
+def low_rank_claim(losses: pd.DataFrame, *, resamples: int, rng: np.random.Generator) -> Claim:
+    cells = losses[losses["set"] == "held out"]
+    model = cells["validation_loss"]
+    leads = cells[LOW_RANK.metric] - model, cells["frequency_baseline_loss"] - model
+    lead, gain = held_out_leads(cells, *leads, resamples=resamples, rng=rng)
+    return Claim(
+        "Model: It predicts hidden molecules better than a low-rank model "
+        "(lead in held-out loss, nats)",
+        "not measured",
+        *lead,
+        f"Its lead over gene frequencies alone is {shown(gain)}.",
+        above(0, lead),
+    )
 
 
 def shortcut_claim(losses: pd.DataFrame, *, resamples: int, rng: np.random.Generator) -> Claim:
@@ -23,13 +57,8 @@ def shortcut_claim(losses: pd.DataFrame, *, resamples: int, rng: np.random.Gener
     cells = losses[losses["set"] == "held out"]
     model, rule = cells["validation_loss"], cells["rank_baseline_loss"]
     swap_cost = cells["swapped_context_loss"] - model - (cells["swapped_rank_baseline_loss"] - rule)
-    lead, from_context = embryo_means(
-        np.column_stack([rule - model, swap_cost]),
-        pd.factorize(cells["embryo"])[0],
-        sizes=cells["tokens"].to_numpy(),
-        resamples=resamples,
-        rng=rng,
-    )
+    leads = rule - model, swap_cost
+    lead, from_context = held_out_leads(cells, *leads, resamples=resamples, rng=rng)
     return Claim(
         "Model: It learned more than the rank shortcut (lead in held-out loss, nats)",
         "not measured",
@@ -38,6 +67,18 @@ def shortcut_claim(losses: pd.DataFrame, *, resamples: int, rng: np.random.Gener
         f"{shown(from_context)}.",
         above(0, lead, from_context),
     )
+
+
+def rival_claim(
+    losses: pd.DataFrame, quality: pd.DataFrame, *, resamples: int, rng: np.random.Generator
+) -> Claim:
+    """The gate asks other questions of the same cells, and this row never contradicts it."""
+    claim_of = low_rank_claim if rival_in(losses) == LOW_RANK else shortcut_claim
+    claim = claim_of(losses, resamples=resamples, rng=rng)
+    if warning := rival_warning(dict(quality.itertuples(index=False))):
+        verdict = weakest([claim.verdict, UNDERPOWERED])
+        return claim._replace(control=f"{warning} {claim.control}", verdict=verdict)
+    return claim
 
 
 def overfitting_claim(
@@ -67,7 +108,7 @@ def overfitting_claim(
     weights = embryo_weights(len(sums), resamples=resamples, rng=rng)
     held_out, training = weighted_means(weights, loss / tokens.clip(min=1), tokens).T
     gap, limit = from_resamples(held_out - training, embryos=len(sums)), margin * held_out[0]
-    control = f"Both at mask tokens and without dropout. Nearly identical means within {limit:.3g}."
+    control = f"Both as in testing, without dropout. Nearly identical means within {limit:.3g}."
     return Claim(claim.claim, claim.paper, *gap, control, within(limit, gap))
 
 
@@ -106,7 +147,7 @@ def model_claims(
     rng: np.random.Generator,
 ) -> Iterator[Claim]:
     losses = tables["losses"].dropna(subset="embryo")
-    yield shortcut_claim(losses, resamples=resamples, rng=rng)
+    yield rival_claim(losses, tables["quality"], resamples=resamples, rng=rng)
     yield from accuracy_claims(tables["accuracy"], by_embryo=has_embryos(losses))
     yield overfitting_claim(
         losses, margin=margin, is_pretrained=is_pretrained, resamples=resamples, rng=rng

@@ -174,7 +174,20 @@ LINEAGE = {
         recalls=(table("power_recalls_stage{stage}_embryos{}"), "power_sizes"),
     ),
 }
-FIGURES = {"atlas": ATLAS, "lineage": LINEAGE}
+MODEL_QUALITY = "model_quality"  # no argument of `draw`: the page reads it, to warn of a weak model
+WITHOUT_MODEL = {"qc"}
+
+
+def from_model(figure: Drawing) -> Drawing:
+    return figure._replace(tables={**figure.tables, MODEL_QUALITY: table("model_quality")})
+
+
+FIGURES = {
+    "atlas": {
+        name: each if name in WITHOUT_MODEL else from_model(each) for name, each in ATLAS.items()
+    },
+    "lineage": LINEAGE,
+}
 
 
 def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[object]]:

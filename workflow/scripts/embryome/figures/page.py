@@ -9,15 +9,18 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation
 
+from embryome.figures.catalogue import MODEL_QUALITY
 from embryome.figures.style import rc_params
+from embryome.model.gate import rival_warning
 from embryome.tables import read_tables
 
 
-def stamp_simulated(figure: Figure) -> None:
+def stamp(figure: Figure, *, simulated: bool, warning: str) -> None:
     """Writes above the figure, where it can cover nothing; saving grows the page to hold it."""
-    figure.text(
-        0.995, 1.002, "SIMULATED DATA", ha="right", va="bottom", color="#D55E00", weight=700
-    )
+    lines = [warning] * bool(warning) + ["SIMULATED DATA"] * simulated
+    if lines:
+        text = "\n".join(lines)
+        figure.text(0.995, 1.002, text, ha="right", va="bottom", color="#D55E00", weight=700)
 
 
 def allow_powers_of_ten(figure: Figure) -> None:
@@ -53,11 +56,12 @@ def draw_figure(
     drawing = importlib.import_module(f"embryome.figures.{module}")
     text = getattr(drawing, "TEXT_COLUMNS", ())
     tables = {name: read_tables(paths, text=text) for name, paths in files.items() if paths}
+    quality = tables.pop(MODEL_QUALITY, None)
+    warning = "" if quality is None else rival_warning(dict(quality.itertuples(index=False)))
     with mpl.rc_context(style := rc_params(font_size=figures["font_size"])):
         figure = drawing.draw(**tables, **settings)
         allow_powers_of_ten(figure)
-        if simulated:
-            stamp_simulated(figure)
+        stamp(figure, simulated=simulated, warning=warning)
         # One layout serves every format, which halves the time.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")

@@ -6,9 +6,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
+from embryome.model.gate import LOW_RANK, rival_in
 
+FREQUENCIES = "frequency_baseline_loss"
 LOSSES = {
-    "frequency_baseline_loss": ("Gene frequencies", GREY),
+    FREQUENCIES: ("Gene frequencies", GREY),
+    "low_rank_baseline_loss": ("Low-rank model", PALETTE[2]),
     "rank_baseline_loss": ("Rank rule", PALETTE[2]),
     "swapped_rank_baseline_loss": ("Rank rule, context swapped", PALETTE[2]),
     "validation_loss": ("Model", PALETTE[0]),
@@ -16,31 +19,39 @@ LOSSES = {
 }
 
 
-def draw_curve(axes: Axes, curve: pd.DataFrame, losses: pd.Series) -> None:
+def draw_curve(axes: Axes, curve: pd.DataFrame, losses: pd.Series, *, asked: str) -> None:
     axes.plot(curve["epoch"], curve["training_loss"], "s-", color=PALETTE[1], label="Training")
     axes.plot(curve["epoch"], curve["validation_loss"], "o-", color=PALETTE[0], label="Held out")
-    for metric, style in (("frequency_baseline_loss", "--"), ("rank_baseline_loss", ":")):
+    for metric, style in ((FREQUENCIES, "--"), (rival_in(losses).metric, ":")):
         label, colour = LOSSES[metric]
         axes.axhline(losses[metric], color=colour, linestyle=style, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set(xlabel="Epoch", ylabel="Masked-gene loss (nats)")
+    axes.set(xlabel="Epoch", ylabel=f"Loss on {asked} (nats)")
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
 
+def draw_losses(axes: Axes, losses: pd.Series, *, asked: str) -> None:
+    shown = [metric for metric in LOSSES if metric in losses]
+    for row, metric in enumerate(shown):
+        alpha = 0.5 if "swapped" in metric else 1
+        bar = axes.barh(row, losses[metric], color=LOSSES[metric][1], alpha=alpha)
+        axes.bar_label(bar, fmt="%.3f", padding=2)
+    axes.set_yticks(range(len(shown)), [LOSSES[metric][0] for metric in shown])
+    axes.invert_yaxis()
+    axes.margins(x=0.18)
+    axes.set_xlabel(f"Held-out loss on {asked} (nats)")
+
+
 def draw(*, quality: pd.DataFrame, curve: pd.DataFrame | None = None) -> Figure:
-    losses = quality.set_index("metric")["value"]
+    losses, asked = quality.set_index("metric")["value"], "masked genes"
+    if rival_in(losses) == LOW_RANK:
+        losses, asked = losses.drop("rank_baseline_loss"), "hidden molecules"
     figure = new_figure(height=2.5)
     left, right = figure.subplots(1, 2, width_ratios=(1.2, 1))
     if curve is None:
         note(left, "The model was trained on another dataset.")
     else:
-        draw_curve(left, curve, losses)
-    for row, (metric, (_, colour)) in enumerate(LOSSES.items()):
-        bar = right.barh(row, losses[metric], color=colour, alpha=0.5 if "swapped" in metric else 1)
-        right.bar_label(bar, fmt="%.2f", padding=2)
-    right.set_yticks(range(len(LOSSES)), [label for label, _ in LOSSES.values()])
-    right.invert_yaxis()
-    right.margins(x=0.14)
-    right.set_xlabel("Held-out loss at mask tokens (nats)")
+        draw_curve(left, curve, losses, asked=asked)
+    draw_losses(right, losses, asked=asked)
     label_panels([left, right])
     return figure

@@ -16,6 +16,7 @@ from embryome.replicates import has_embryos
 from embryome.streams import stream
 
 COMPONENTS = 50
+TOLERANCE = 0.03  # squared, it bounds the relative error of each component's variance
 FOLDS = 5
 LABELS = ("cell_type", "time", "domain")
 COLUMNS = ["label", "held_out", "method", "cells", "accuracy", "low", "high"]
@@ -24,10 +25,15 @@ COLUMNS += ["trained_lead", "lead_low", "lead_high"]
 
 def principal_components(counts: csr_matrix, *, rng: np.random.Generator) -> Floats:
     """Of log(1 + count), after each cell is scaled to the median total."""
-    median_total = np.median(np.asarray(counts.sum(axis=1)))
-    logs = (normalize(counts.astype(np.float32), norm="l1") * np.float32(median_total)).log1p()
-    n_components = min(COMPONENTS, min(counts.shape) - 1)
-    pca = PCA(n_components, svd_solver="arpack", random_state=int(rng.integers(2**31)))
+    # In place, since the counts of a large atlas take gigabytes.
+    logs = counts.astype(np.float32)
+    del counts
+    median_total = np.median(np.asarray(logs.sum(axis=1)))
+    logs = normalize(logs, norm="l1", copy=False)
+    logs.data *= median_total
+    np.log1p(logs.data, out=logs.data)
+    n_components, seed = min(COMPONENTS, min(logs.shape) - 1), int(rng.integers(2**31))
+    pca = PCA(n_components, svd_solver="arpack", tol=TOLERANCE, random_state=seed)
     return pca.fit_transform(logs)
 
 
@@ -52,7 +58,7 @@ def neighbour_accuracy(
     embeddings: Mapping[str, Floats],
     counts_of: Callable[[Bools], csr_matrix],
     cells: pd.DataFrame,
-    kept: Bools,
+    learned: Bools,
     *,
     accuracy_cells: int,
     neighbours: int,
@@ -61,12 +67,13 @@ def neighbour_accuracy(
 ) -> pd.DataFrame:
     """For each label of `cells`, from each embedding and from PCA, with the first one's lead.
 
-    `counts_of` gives the counts of the cells that it is asked for.
+    `learned` marks the cells that the model learns from. PCA is fitted on them all, and every
+    method is scored on one sample of them. `counts_of` gives the counts of the cells asked for.
     """
     rng = stream(seed, "atlas.neighbour_accuracy")
-    chosen = np.sort(rng.permutation(np.flatnonzero(kept))[:accuracy_cells])
+    chosen = np.sort(rng.permutation(np.flatnonzero(learned))[:accuracy_cells])
     methods = {name: points[chosen] for name, points in embeddings.items()}
-    methods["PCA"] = principal_components(counts_of(np.isin(np.arange(len(kept)), chosen)), rng=rng)
+    methods["PCA"] = principal_components(counts_of(learned), rng=rng)[learned.cumsum()[chosen] - 1]
     cells = cells.iloc[chosen]
 
     rows = []

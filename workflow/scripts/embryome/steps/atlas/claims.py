@@ -2,8 +2,10 @@
 
 from embryome.atlas.stages import focus_order
 from embryome.claims.atlas import atlas_claims
+from embryome.model.gate import rival_warning
 from embryome.replicates import replicate_note
 from embryome.steps.job import Job
+from embryome.store.metrics import read_metrics
 from embryome.tables import read_table, write_table
 
 
@@ -19,5 +21,7 @@ def run(job: Job) -> None:
     write_table(claims, job.output["claims"])
     counts = ", ".join(f"{n} {verdict}" for verdict, n in claims["verdict"].value_counts().items())
     job.tell(f"Claims: {counts}. See {job.output['claims']}.")
+    if warning := rival_warning(read_metrics(job.input["quality"])):
+        job.tell(warning)
     if note := replicate_note(tables["cells"]):
         job.tell(note)

@@ -2,10 +2,19 @@
 
 import numpy as np
 
+from embryome.arrays import Bools
 from embryome.model.neighbours import neighbour_accuracy
+from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, sample_of
+from embryome.model.tokens import Tokens
 from embryome.steps.job import Job
 from embryome.store.counts import read_cells
+from embryome.store.tokens import read_tokens
 from embryome.tables import read_table, write_table
+
+
+def learned_cells(tokens: Tokens) -> Bools:
+    """The paper's task has no limit on its cells, but PCA must hold their counts in memory."""
+    return sample_of(np.isin(np.arange(len(tokens.ids)), tokens.learnable), MOST_CELLS_WITH_COUNTS)
 
 
 def run(job: Job) -> None:
@@ -14,7 +23,7 @@ def run(job: Job) -> None:
         {name: arrays["embeddings"] for name, arrays in stored.items()},
         lambda chosen: read_cells(job.input["counts"], chosen),
         read_table(job.input["cells"]),
-        stored["trained"]["kept"],
+        learned_cells(read_tokens(job.input["tokens"], counts=True)),
         **job.settings["controls"],
         seed=job.settings["seed"],
     )
