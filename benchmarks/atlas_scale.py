@@ -1,6 +1,7 @@
 """Times the steps that stream an atlas's counts: `atlas_scale.py [CORES] [MULTIPLE]`.
 
 The atlas has MULTIPLE times Zebrahub's cells, and takes 5.5 GB of scratch disk for each.
+Its tokens are the paper's. `atlas_training.py` times the default model.
 """
 
 import json
@@ -37,7 +38,9 @@ def main(cores: str = "2", multiple: str = "1") -> None:
     with tempfile.TemporaryDirectory() as place:
         folder = Path(place)
         write_atlas(folder / "atlas.h5ad", int(multiple) * CELLS)
-        config = {"datasets": {"large": {"kind": "atlas", "counts": "atlas.h5ad"}}}
+        config = {
+            "datasets": {"large": {"kind": "atlas", "counts": "atlas.h5ad", "preset": "paper"}}
+        }
         (folder / "config.json").write_text(json.dumps(config))
         seconds, peak = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
         print(seconds_by_rule(folder / "results/large"))

@@ -1,4 +1,4 @@
-"""Zebraformer's steps at the paper's shape, beside the stock `BertForMaskedLM`.
+"""Zebraformer's steps at the paper's shape and task, beside the stock `BertForMaskedLM`.
 
 `python benchmarks/bench_model.py` times the CPU, and `... cuda` a GPU. The stock model gets the
 same dropout and precision, its fastest attention and fused AdamW, and on a GPU also `torch.compile`
@@ -23,15 +23,18 @@ from embryome.model.architecture import Architecture, new_model
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import choose_device, has_bfloat16, to_device
-from embryome.model.masking import IGNORED, mask_tokens, split_cells
-from embryome.model.tokens import FIRST_GENE, MASK
-from embryome.model.training import Recipe, Start, Trainer
+from embryome.model.masked_tokens import MaskedTokens
+from embryome.model.masking import IGNORED, mask_tokens
+from embryome.model.split import split_cells
+from embryome.model.tokens import FIRST_GENE, MASK, Tokens, Vocabulary
+from embryome.model.training import Recipe, Trainer
 from embryome.settings.defaults import dataset_settings
 from harness import Comparison, report
 
 SIZE, LENGTH, EXPRESSED = 28_679, 512, 5000
 PAPER = dataset_settings("atlas", preset="paper")
 SHAPE = Architecture(**PAPER["model"])
+VOCABULARY = Vocabulary([f"g{n}" for n in range(FIRST_GENE, SIZE)], np.ones(SIZE - FIRST_GENE))
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,9 @@ def training(ids: Ints) -> Comparison:
     recipe = Recipe(
         **PAPER["training"] | {"epochs": 10**4, "batch_size": len(ids), "learning_rate": 1e-8}
     )
-    start = Start(fresh_model().train(), anchor=torch.randn(SIZE, SHAPE.width)).to(DEVICE)
-    trainer = Trainer(start, ids, split, recipe, seed=0)
+    tokens = Tokens(ids, np.ones(len(ids), dtype=bool), VOCABULARY)
+    task = MaskedTokens(tokens, split, mask_share=recipe.mask_share)
+    trainer = Trainer(fresh_model().train(), task, recipe, seed=0)
     stock = fresh_model(-(-SIZE // 64) * 64 if is_gpu else SIZE).train()
     optimizer = torch.optim.AdamW(stock.parameters(), lr=recipe.learning_rate, fused=True)
     forward = torch.compile(stock) if is_gpu else stock

@@ -35,7 +35,7 @@ DATASET = {
     },
     "gene_sets": "library.gmt",
     "model": {"width": 32, "heads": 1, "feed_forward": 64, "dropout": 0},
-    "training": {"epochs": 1, "learning_rate": 0.004},
+    "training": {"epochs": 1, "learning_rate": 0.004, "start": "informed"},
     "similarity": {"max_pooled_sd": 0.2},
 }
 

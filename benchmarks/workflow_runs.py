@@ -31,10 +31,18 @@ def timed_run(command: Sequence[str], folder: Path) -> tuple[float, float]:
     return time.perf_counter() - start, peak / 1e9
 
 
-def seconds_by_rule(results: Path) -> pd.Series:
+def jobs_by_rule(results: Path) -> pd.DataFrame:
+    """Seconds on the clock and of CPU, and the MB of the largest job."""
     folder = results / "benchmarks"
     jobs = pd.concat(
-        pd.read_csv(path, sep="\t").assign(rule=path.relative_to(folder).parts[0].split(".")[0])
+        pd.read_csv(path, sep="\t", na_values="-").assign(
+            rule=path.relative_to(folder).parts[0].split(".")[0]
+        )
         for path in folder.rglob("*.tsv")
     )
-    return jobs.groupby("rule")["s"].sum().sort_values(ascending=False).round()
+    totals = jobs.groupby("rule").agg({"s": "sum", "cpu_time": "sum", "max_rss": "max"})
+    return totals.sort_values("s", ascending=False).round()
+
+
+def seconds_by_rule(results: Path) -> pd.Series:
+    return jobs_by_rule(results)["s"]
