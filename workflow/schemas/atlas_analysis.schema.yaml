@@ -37,7 +37,7 @@ properties:
         default: 8
         presets: {small: 1}
   enrichment:
-    description: Tests of gene sets, on genes ranked by similarity and on those that send or receive attention.
+    description: Tests of gene sets, on genes ranked by similarity, on modules and on the roles of `influence`.
     type: object
     properties:
       min_size:
@@ -174,11 +174,11 @@ properties:
         minimum: 1
         default: 20
   influence:
-    description: The genes that mostly send or mostly receive attention.
+    description: The genes that others draw on most, and those that mostly draw on others.
     type: object
     properties:
       share:
-        description: The share of the judged genes that are called senders, and the share called receivers.
+        description: The share of the judged genes that are called influencers, and the share called influenced.
         type: number
         exclusiveMinimum: 0
         maximum: 0.5

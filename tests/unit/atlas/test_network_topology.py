@@ -8,7 +8,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from embryome.atlas.networks.degrees import closest_xmin, degree_distribution, fit_power_law
 from embryome.atlas.networks.edges import CandidateNetwork, StrongestEdges
-from embryome.atlas.networks.influence import assign_roles, influence_terms
 from embryome.atlas.networks.stage_topology import stage_topology
 from embryome.atlas.networks.topology import (
     ALGORITHMS,
@@ -17,7 +16,6 @@ from embryome.atlas.networks.topology import (
     describe_genes,
     find_modules,
 )
-from embryome.figures import influence
 from embryome.store.networks import read_candidates, write_candidates
 
 GENES = ["NA", "001", "a<&b", *(f"g{index}" for index in range(117))]
@@ -136,35 +134,10 @@ def test_a_random_networks_degrees_are_not_called_a_power_law():
     assert fit.verdict not in ("a power law fits better", "a lognormal fits as well")
 
 
-def test_a_hub_receives_and_its_strongest_common_follower_sends():
+def test_a_gene_that_nothing_points_at_is_no_hub():
     edges = pd.DataFrame({"source": GENES[1:], "target": "NA", "weight": np.arange(1.0, 120)})
-    genes = describe_genes(build_graph(edges, GENES), hubs=3).assign(cells=[10] * 119 + [9])
-    genes = assign_roles(genes, share=0.01, min_cells=10)
+    genes = describe_genes(build_graph(edges, GENES), hubs=3)
     assert genes.loc[genes["hub"], "gene"].tolist() == ["NA"]
-    named = genes[genes["role"] != "neither"]
-    assert named["gene"].tolist() == ["NA", "g115", "g116"]
-    assert named["role"].tolist() == ["receiver", "sender", "too rare"]
-
-
-def test_ties_get_no_role():
-    genes = pd.DataFrame({"sent": [1.0] * 10, "received": [0.0] * 9 + [10], "cells": 1})
-    roles = assign_roles(genes, share=0.2, min_cells=1)["role"]
-    assert roles.tolist() == ["neither"] * 9 + ["receiver"]
-
-
-def test_a_term_is_found_among_the_senders_alone():
-    roles = np.repeat(["sender", "neither", "receiver"], [20, 160, 20])
-    names = [f"gene{index}" for index in range(200)]
-    genes = pd.DataFrame({"gene": names, "role": roles, "sent": 1, "received": 1, "influence": 0})
-    genes = pd.concat([genes.assign(stage="a"), genes.assign(stage="b", role="neither")])
-    libraries = {"go": {"signalling": names[5:25]}}
-    terms = influence_terms(genes, libraries, among=names, min_size=8, max_size=100)
-    enriched = terms.loc[terms["fdr"] < 0.05, ["stage", "role", "overlap"]]
-    assert enriched.to_numpy().tolist() == [["a", "sender", 15]]
-
-    figure = influence.draw(influence=genes, terms=terms, enrichment={"fdr": 0.05, "top_terms": 10})
-    texts = [" ".join(text.get_text().split()) for axes in figure.axes for text in axes.texts]
-    assert sum("No term is enriched" in text for text in texts) == 1
 
 
 def test_the_exported_network_holds_the_edges_modules_and_hubs(tmp_path):

@@ -1,4 +1,4 @@
-"""Each stage's senders and receivers of attention, and the terms enriched among them."""
+"""Each stage's influencers and influenced genes, and the terms enriched among them."""
 
 from typing import Any
 
@@ -10,17 +10,25 @@ from matplotlib.figure import Figure
 from embryome.figures.atlas_text import shortened
 from embryome.figures.style import PAGE_WIDTH, PALETTE, label_panels, new_figure, note
 
-COLOURS = {"sender": PALETTE[5], "receiver": PALETTE[0], "neither": "#BBBBBB"}
+ROLES = ("influencer", "influenced")
+COLOURS = {"neither": "#BBBBBB", "influencer": PALETTE[5], "influenced": PALETTE[0]}
+# The first release named the roles by the flow of attention, which runs against influence.
+FIRST_NAMES = {"receiver": "influencer", "sender": "influenced"}
+NET = "Weight on − from others"
 NAMED_GENES = 5
 NAMED_TERMS = 4
 
 
 def draw_weights(axes: Axes, genes: pd.DataFrame) -> None:
-    for role in ("neither", "sender", "receiver"):
+    for role, colour in COLOURS.items():
         rows = genes[genes["role"] == role]
-        axes.scatter(rows["received"], rows["sent"], s=4, c=COLOURS[role], lw=0, rasterized=True)
-    axes.set(xlabel="Weight received", ylabel="Weight sent")
-    axes.locator_params(nbins=4)
+        axes.scatter(rows["cells"], rows["net"], s=4, c=colour, lw=0, rasterized=True)
+    if (genes["role"] != "too rare").any():
+        axes.set_xscale("log")
+        axes.set_yscale(
+            "symlog", linthresh=10 ** np.ceil(np.log10(genes["net"].abs().median() or 1))
+        )
+    axes.set(xlabel="Cells that hold the gene", ylabel=NET)
 
 
 def draw_bars(axes: Axes, names: pd.Series, values: pd.Series, roles: pd.Series, rows: int) -> None:
@@ -32,15 +40,15 @@ def draw_bars(axes: Axes, names: pd.Series, values: pd.Series, roles: pd.Series,
 
 
 def draw_leaders(axes: Axes, genes: pd.DataFrame) -> None:
-    ordered = genes.sort_values("influence", ascending=False)
-    senders, receivers = (ordered[ordered["role"] == role] for role in ("sender", "receiver"))
-    leaders = pd.concat([senders.head(NAMED_GENES), receivers.tail(NAMED_GENES)])
+    ordered = genes.sort_values("net", ascending=False)
+    influencers, influenced = (ordered[ordered["role"] == role] for role in ROLES)
+    leaders = pd.concat([influencers.head(NAMED_GENES), influenced.tail(NAMED_GENES)])
     if leaders.empty:
         note(axes, "No gene is in enough cells and stands out.", width=22)
         return
-    draw_bars(axes, leaders["gene"], leaders["influence"], leaders["role"], 2 * NAMED_GENES)
+    draw_bars(axes, leaders["gene"], leaders["net"], leaders["role"], 2 * NAMED_GENES)
     axes.axvline(0, color="black", linewidth=0.6)
-    axes.set_xlabel("Sent − received")
+    axes.set_xlabel(NET)
 
 
 def draw_terms(axes: Axes, terms: pd.DataFrame, fdr: float) -> None:
@@ -60,6 +68,9 @@ def draw_terms(axes: Axes, terms: pd.DataFrame, fdr: float) -> None:
 def draw(
     *, influence: pd.DataFrame, enrichment: dict[str, Any], terms: pd.DataFrame | None = None
 ) -> Figure:
+    if "net" not in influence:
+        influence = influence.assign(net=-influence["influence"]).replace({"role": FIRST_NAMES})
+        terms = None if terms is None else terms.replace({"role": FIRST_NAMES})
     stages = list(influence.groupby("stage", sort=False))
     widths = [1.3, 1] if terms is None else [1.3, 1, 1]
     width = 4.6 if terms is None else PAGE_WIDTH
@@ -71,10 +82,10 @@ def draw(
         draw_leaders(row[1], genes)
         if terms is not None:
             draw_terms(row[2], terms[terms["stage"] == stage], enrichment["fdr"])
-    _, senders, receivers = panels[0, 0].collections
     figure.legend(
-        [senders, receivers],
-        ["Mostly sends", "Mostly receives"],
+        panels[0, 0].collections[1:],
+        ["Influencer: others draw on it", "Influenced: it draws on others"],
+        title="Roles are places in a network of associations, and do not show who regulates whom.",
         loc="outside lower center",
         ncols=2,
         markerscale=2.5,

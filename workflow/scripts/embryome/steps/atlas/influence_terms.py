@@ -1,4 +1,4 @@
-"""The terms that are enriched among each stage's senders and receivers of attention."""
+"""The terms that are enriched among each stage's influencers and influenced genes."""
 
 from embryome.atlas.networks.influence import influence_terms
 from embryome.inputs.gene_sets import read_libraries

@@ -1,4 +1,4 @@
-"""Joins the stages' topologies, and finds each stage's senders and receivers of attention."""
+"""Joins the stages' topologies, and finds each stage's influencers and influenced genes."""
 
 from embryome.atlas.networks.influence import influence
 from embryome.steps.job import Job
