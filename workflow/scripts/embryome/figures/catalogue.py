@@ -84,6 +84,17 @@ ATLAS = {
         levels=table("control_stages"),
         waists=table("control_waists"),
     ),
+    "modules": drawing(
+        "modules",
+        "stages",
+        programmes=table("programmes"),
+        modules=table("module_summary"),
+        genes=table("module_genes"),
+        links=table("module_links"),
+        activity=table("programme_activity"),
+        markers=table("stage_markers"),
+        edges=table("module_drawn_edges"),
+    ),
     "influence": drawing(
         "influence",
         "enrichment.fdr",
