@@ -15,7 +15,7 @@ from embryome.claims.atlas_perturbation import (
     SIMILAR,
     perturbation_claims,
 )
-from embryome.claims.atlas_similarity import at_both_depths
+from embryome.claims.atlas_similarity import at_both_depths, enrichment_claims
 from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED, Claim
 
 DIP, FLAT, PEAK, FALL = [5, 3, 5], [5, 5, 5], [5, 7, 5], [7, 5, 3]
@@ -80,6 +80,18 @@ def test_a_trend_must_hold_at_equal_depth(equal, agrees, verdict):
     trends = pd.DataFrame(rows, columns=["statistic", "name", "depth", "value", "low", "high"])
     claim = at_both_depths({"trends": trends}, "slope", "NA", Claim("", ""), sign=-1, agrees=agrees)
     assert (*claim[2:5], claim.verdict) == (-2, -3, -1, verdict)
+
+
+def test_absent_housekeeping_terms_are_not_blamed_on_the_time_points():
+    rows = {"library": "go", "category": "developmental", "time_order": range(5)}
+    slope = {"statistic": "slope of developmental terms", "name": "go", "value": 2, "low": 1}
+    tables = {
+        "enrichment": pd.DataFrame(rows | {"mean_nes": range(5)}),
+        "trends": pd.DataFrame(slope | {"high": 3, "depth": ["sequenced", "equal"]}),
+    }
+    rises, leads = enrichment_claims(tables)
+    assert (rises.verdict, leads.verdict) == (SUPPORTED, UNDERPOWERED)
+    assert leads.control.startswith("Not tested: no housekeeping term")
 
 
 def perturbation_verdicts(*, impact, excess, by_rank):

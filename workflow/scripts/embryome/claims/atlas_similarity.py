@@ -18,6 +18,10 @@ DOMAINS = {
     "hematopoietic_system": (1, 0.470),
 }
 TOO_FEW = "too few time points have enough cells, embryos and genes that pass the filters"
+NO_HOUSEKEEPING = (
+    "Not tested: no housekeeping term has enough genes that pass the filters. With hidden "
+    "molecules, such genes are the first to be cut when a cell has more than `tokens.max_tokens`."
+)
 
 
 def at_both_depths(
@@ -62,7 +66,10 @@ def enrichment_claims(tables: AtlasTables) -> Iterator[Claim]:
         ):
             title = text.format(f", {library}" * (len(libraries) > 1))
             claim = Claim(title, papers[text], control=f"In NES: {value:.3g}.")
-            yield at_both_depths(tables, statistic, library, claim, agrees=value > 0)
+            if text == leads and nes["housekeeping"].isna().all():
+                yield claim._replace(control=NO_HOUSEKEEPING)
+            else:
+                yield at_both_depths(tables, statistic, library, claim, agrees=value > 0)
 
 
 def domain_claim(tables: AtlasTables, domain: str, name: str) -> Claim:

@@ -49,14 +49,14 @@ def beats_frequencies(quality: Mapping[str, float], *, min_gain: float) -> bool:
 def advice(rival: Rival, origin: str) -> str:
     if origin == "pretrained":
         return PRETRAINED_ADVICE
-    start = "set `training.start: informed`, " * (origin == "random")
     if rival == RANK_RULE:
+        start = "set `training.start: informed`, " * (origin == "random")
         return (
             "The paper's task needs very many cells and steps: use `preset: standard`, "
             f"{start}or raise `training.epochs`. {LOWER_RATE}"
         )
     return (
-        f"The cells may be too few or too alike. Add cells, {start}or raise `training.effort` "
+        "The cells may be too few or too alike. Add cells, or raise `training.effort` "
         f"(`training.epochs`, if you set it). {LOWER_RATE}"
     )
 

@@ -12,7 +12,7 @@ def pair_moments(units: Array, present: Array) -> tuple[Array, Array]:
     `units` is groups x rows x width. `present` is groups x rows, with 1 for a vector and 0 for
     padding, and marks at least two rows of each group.
 
-    Cosines crowd near 1, where E[c²] - E[c]² would lose every digit. With u = centre + offset,
+    Cosines can crowd near 1, where E[c²] - E[c]² would lose every digit. With u = centre + offset,
     both moments follow from the small offsets alone. Their Gram matrix has the same norm
     whichever way it is multiplied, so the smaller one is used.
     """

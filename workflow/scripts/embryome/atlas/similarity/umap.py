@@ -30,7 +30,7 @@ def nearest_neighbours(units: Floats, k: int) -> tuple[Ints, Floats]:
 def umap_coordinates(
     embeddings: Floats, *, neighbours: int, min_dist: float, epochs: int, rng: np.random.Generator
 ) -> Floats:
-    """Two coordinates for each cell. Embeddings share a large mean, which is removed first."""
+    """Two coordinates for each cell. Embeddings may share a large mean, which is removed first."""
     units = embeddings - embeddings.mean(axis=0, dtype=np.float64)
     units /= np.linalg.norm(units, axis=1, keepdims=True).clip(min=1e-12)
     k = min(neighbours, len(units)) - 1
