@@ -13,6 +13,7 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - threadpoolctl==3.8.0
       - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1

@@ -3,20 +3,17 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.fitting import train_model
-from embryome.model.ranking import nonzero_medians, rank_tokens
-from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
+from embryome.model.tokenizer import Tokenizer, own_vocabulary
 from embryome.settings.defaults import dataset_settings
 from embryome.simulate.atlas import SimulatedAtlas, draw_cells
 from simulated_atlases import DESIGN, counts_of, make_atlas
 
 DOMAINS = list(DESIGN.columns[2:])
 MOST_CELLS = 50  # in a unit. The small and the missing units are Zebrahub's own.
-MAX_TOKENS = 128
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,15 @@ class Laboratory:
 
     def __init__(self):
         self.atlas = make_atlas(damaged_cells=0)
-        counts, genes = counts_of(self.atlas), self.atlas.genes["gene"].tolist()
-        medians = nonzero_medians(lambda: [counts], n_genes=len(genes))
-        self.vocabulary = Vocabulary(genes, np.nan_to_num(medians, nan=1.0))
-        ids = self.encode(counts)
         settings = dataset_settings("atlas", preset="small", device="cpu")
-        model, _ = train_model(Tokens(ids, ids.any(axis=1), self.vocabulary), settings)
-        self.encoder = Encoder.of(model)
+        counts, genes = counts_of(self.atlas), self.atlas.genes.assign(kept=True)
+        kept, task = np.ones(counts.shape[0], dtype=bool), settings["training"]["task"]
+        vocabulary = own_vocabulary(lambda: [counts], kept, genes, task=task)
+        self.tokenizer = Tokenizer(vocabulary, genes["gene"].tolist(), **settings["tokens"])
+        self.encoder = Encoder.of(train_model(self.encode(counts), settings)[0])
 
     def encode(self, counts):
-        tokens = FIRST_GENE + np.arange(counts.shape[1], dtype=np.int32)
-        return rank_tokens(counts, tokens, self.vocabulary.medians, max_tokens=MAX_TOKENS)
+        return self.tokenizer.whole([counts], np.ones(counts.shape[0], dtype=bool))
 
     def experiment(self, seed, *, batch, spread, correlation):
         """New fish: their cells' labels and embeddings, and the two domains that are coupled.
@@ -71,6 +66,6 @@ class Laboratory:
             "activity": spread * activity,
         }
         atlas = CoupledAtlas(**(vars(self.atlas) | changes))
-        with torch.no_grad():
-            embeddings = cell_embeddings(self.encoder, self.encode(counts_of(atlas)))
+        tokens = self.encode(counts_of(atlas))
+        embeddings = cell_embeddings(self.encoder, tokens.ids, levels=tokens.levels)
         return atlas.cells, embeddings, (DOMAINS[first], DOMAINS[second])

@@ -11,24 +11,31 @@ from embryome.model.tokens import PAD
 from embryome.settings.defaults import dataset_settings
 
 TOLERANCE = 0.02
+MASKED_TOKENS = {
+    "task": "masked_tokens",
+    "epochs": 6,
+    "batch_size": 16,
+    "learning_rate": 0.004,
+    "mixed_precision": True,
+}
 
 
 def through_stock(model):
-    def losses(_, batch):
+    def loss(_, batch):
         labels = torch.full_like(batch.ids, IGNORED).scatter(1, batch.positions, batch.labels)
-        return model(batch.ids, batch.ids != PAD, labels=labels).loss, 0
+        return model(batch.ids, batch.ids != PAD, labels=labels).loss
 
-    return losses
+    return loss
 
 
 def test_stock_training(shared, record):
     worm = anndata.read_h5ad(shared / "data" / "worm" / "worm_embryo.h5ad")
-    settings = dataset_settings("atlas", preset="small", device="cpu", training={"anchor": 0})
+    settings = dataset_settings("atlas", preset="small", device="cpu", training=MASKED_TOKENS)
     tokens, losses = own_tokens(worm, settings), {}
     for path in ("ours", "stock, in float32"):
         trainer = new_trainer(tokens, settings)
         if path != "ours":
-            trainer.losses = through_stock(trainer.model)
+            trainer.loss = through_stock(trainer.model)
         losses[path] = list(trainer.steps())[-1].validation_loss
         record(f"held-out loss, {path}", f"{losses[path]:.3f}", f"within {TOLERANCE}")
     assert losses["ours"] == pytest.approx(losses["stock, in float32"], abs=TOLERANCE)

@@ -47,8 +47,19 @@ def test_a_config_with_its_own_datasets_runs_those():
 def test_a_dataset_stands_alone_even_under_a_built_in_name():
     text = "datasets: {simulated-ascidian: {kind: lineage, counts: a.csv, cells: b.tsv}}"
     settings = resolved(text)[1]["simulated-ascidian"]
-    assert (settings["simulate"], settings["geometry"], settings["preset"]) == (None, None, "paper")
+    assert (settings["simulate"], settings["geometry"]) == (None, None)
+    assert settings["preset"] == "standard"
     assert not settings["simulated"]
+
+
+def test_a_standard_lineage_has_the_papers_sizes():
+    text = "datasets: {mine: {extends: simulated-ascidian, preset: %s}}"
+    standard, paper = (resolved(text % preset)[1]["mine"] for preset in ("standard", "paper"))
+    assert standard | {"preset": "paper"} == paper
+
+
+def test_zebrahub_follows_the_paper():
+    assert resolved("run: zebrahub")[1]["zebrahub"]["preset"] == "paper"
 
 
 def test_sections_merge_but_free_mappings_replace():

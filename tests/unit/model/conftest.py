@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import torch
 
+from embryome.api.model import own_tokens
 from embryome.model.architecture import new_model
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
-from model_settings import architecture
+from model_settings import architecture, tiny_settings
+from planted_counts import planted_counts
 
 N_GENES, MAX_TOKENS = 40, 14
 
@@ -19,16 +21,39 @@ def ragged():
     return ids
 
 
-@pytest.fixture(params=[2, 3], ids=["2 layers", "3 layers"])
-def stock(request):
+def perturbed_model(layers, *, by_level):
     """A `BertForMaskedLM` with weights large enough that attention is far from uniform."""
-    shape = architecture(width=12, layers=request.param, heads=3, feed_forward=20)
-    model = new_model(shape, vocabulary_size=FIRST_GENE + N_GENES, max_tokens=MAX_TOKENS, seed=0)
+    shape = architecture(width=12, layers=layers, heads=3, feed_forward=20)
+    sizes = {"vocabulary_size": FIRST_GENE + N_GENES, "max_tokens": MAX_TOKENS}
+    model = new_model(shape, **sizes, seed=0, by_level=by_level)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter += 0.3 * torch.randn_like(parameter)
     model.set_attn_implementation("eager")
     return model.eval()
+
+
+@pytest.fixture(params=[2, 3], ids=["2 layers", "3 layers"])
+def stock(request):
+    return perturbed_model(request.param, by_level=False)
+
+
+@pytest.fixture(params=[2, 3], ids=["2 layers", "3 layers"])
+def stock_by_level(request):
+    return perturbed_model(request.param, by_level=True)
+
+
+@pytest.fixture(scope="session")
+def levels(ragged):
+    drawn = np.random.default_rng(1).integers(1, MAX_TOKENS, ragged.shape, dtype=np.int8)
+    return drawn * (ragged > 0)
+
+
+@pytest.fixture(scope="session")
+def molecules():
+    """Tokens of the default task, for planted types in two batches."""
+    adata = planted_counts(200, N_GENES, batches=0.3)
+    return own_tokens(adata, tiny_settings(max_tokens=MAX_TOKENS) | {"columns": {"batch": "batch"}})
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import torch
 from embryome.atlas.networks import attention
 from embryome.atlas.networks.edges import prune
 from embryome.atlas.perturbation import impact as perturbation
-from embryome.model import loss
+from embryome.model import masked_tokens
 from embryome.model.embeddings import cell_embeddings, gene_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.masking import mask_tokens
@@ -133,10 +133,10 @@ def test_bands_and_slots_that_fit_a_card_change_nothing(stock, ragged, monkeypat
 
     def answers():
         edges = attention.attention_network(encoder, ragged, cells, genes, per_gene=5)
-        return *vars(edges).values(), loss.token_losses(encoder, masked)
+        return *vars(edges).values(), masked_tokens.token_losses(encoder, masked)
 
     whole = answers()
     monkeypatch.setattr(attention, "rows_held", lambda *_, **__: 10)
-    monkeypatch.setattr(loss, "rows_per_batch", lambda *_, **__: 3)
+    monkeypatch.setattr(masked_tokens, "rows_per_batch", lambda *_, **__: 3)
     for in_parts, expected in zip(answers(), whole, strict=True):
         np.testing.assert_allclose(in_parts, expected, rtol=1e-5)

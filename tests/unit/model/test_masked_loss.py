@@ -1,15 +1,14 @@
-from functools import partial
-
 import numpy as np
 import pytest
 import torch
 
 from embryome.model.encoder import Encoder
-from embryome.model.loss import Batch, compiled_losses, eager_losses, losses, static_loss
+from embryome.model.masked_tokens import MaskedBatch, MaskedTokens
 from embryome.model.masking import IGNORED, at_mask_tokens, mask_tokens
 from embryome.model.tokens import FIRST_GENE, MASK, PAD
+from embryome.model.training import compiled
 
-FORMS = [eager_losses, partial(losses, static_loss)]
+FORMS = [MaskedTokens.eager_loss, MaskedTokens.static_loss]
 
 
 def masking(ids, seed=0):
@@ -22,34 +21,33 @@ def with_gradients(model, loss):
     return loss.item(), torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
 
 
-def by_stock(model, masked, anchors=None):
+def by_stock(model, masked, levels=None):
     labels = np.full(masked.ids.shape, IGNORED)
     np.put_along_axis(labels, masked.positions, masked.labels, axis=1)
     ids = torch.tensor(masked.ids).long()
-    output = model(ids, ids != PAD, labels=torch.tensor(labels), output_hidden_states=True)
-    if anchors is None:
-        return with_gradients(model, output.loss)
-    genes = zip(output.hidden_states[-2], ids, strict=True)
-    cells = torch.stack([hidden[row != PAD].mean(dim=0) for hidden, row in genes])
-    pairs = zip(cells - cells.mean(dim=0), anchors - anchors.mean(dim=0), strict=True)
-    distances = [1 - cell @ anchor / (cell.norm() * anchor.norm()) for cell, anchor in pairs]
-    return with_gradients(model, output.loss + sum(distances) / len(distances))
+    places = None if levels is None else torch.tensor(levels).long()
+    output = model(ids, ids != PAD, position_ids=places, labels=torch.tensor(labels))
+    return with_gradients(model, output.loss)
 
 
-def by_ours(loss, model, encoder, masked, anchors=None):
+def by_ours(loss, model, encoder, masked, levels=None):
     targets = torch.tensor(masked.positions), torch.tensor(masked.labels).long()
-    batch = Batch(*encoder.inputs(masked.ids), *targets, anchors)
-    return with_gradients(model, sum(loss(encoder, batch)))
+    batch = MaskedBatch(*encoder.inputs(masked.ids, levels), *targets)
+    return with_gradients(model, loss(encoder, batch))
 
 
 @pytest.mark.parametrize("loss", FORMS)
 @pytest.mark.parametrize("is_padded", [True, False])
-@pytest.mark.parametrize("is_anchored", [True, False])
-def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padded, is_anchored):
+def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padded):
     masked = masking(ragged if is_padded else ragged[ragged.all(axis=1)])
-    anchors = torch.randn(len(masked.ids), 12) if is_anchored else None
-    ours = by_ours(loss, stock, Encoder.of(stock), masked, anchors)
-    torch.testing.assert_close(ours, by_stock(stock, masked, anchors), rtol=1e-5, atol=2e-6)
+    ours = by_ours(loss, stock, Encoder.of(stock), masked)
+    torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
+
+
+def test_so_do_they_with_levels_for_positions(stock_by_level, ragged, levels):
+    model, masked = stock_by_level, masking(ragged)
+    ours = by_ours(MaskedTokens.eager_loss, model, Encoder.of(model), masked, levels)
+    torch.testing.assert_close(ours, by_stock(model, masked, levels), rtol=1e-5, atol=2e-6)
 
 
 @pytest.mark.parametrize("loss", FORMS)
@@ -63,15 +61,17 @@ def test_mixed_precision_differs_only_by_rounding(stock, ragged, loss):
 
 @pytest.mark.parametrize("stock", [2], indirect=True)
 def test_the_gpus_loss_is_one_graph_for_every_batch(stock, ragged):
-    loss, encoder = compiled_losses(backend="aot_eager", mode=None), Encoder.of(stock)
+    loss, encoder = (
+        compiled(MaskedTokens.static_loss, backend="aot_eager", mode=None),
+        Encoder.of(stock),
+    )
     for stance, masked in [
         ("default", masking(ragged[:8], seed=1)),
         ("fail_on_recompile", masking(ragged[8:16], seed=2)),
     ]:
-        anchors = torch.randn(8, 12)
         with torch.compiler.set_stance(stance):
-            ours = by_ours(loss, stock, encoder, masked, anchors)
-        torch.testing.assert_close(ours, by_stock(stock, masked, anchors), rtol=1e-5, atol=2e-6)
+            ours = by_ours(loss, stock, encoder, masked)
+        torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
 
 
 def test_masking_follows_berts_shares():

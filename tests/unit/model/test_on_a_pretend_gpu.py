@@ -2,12 +2,13 @@
 
 import weakref
 from contextlib import nullcontext
-from functools import partial
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 import pytest
 import torch
+from scipy.sparse import csr_matrix
 from torch.fx.experimental import _config as fx_config
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
@@ -16,14 +17,21 @@ from embryome.atlas.networks import attention
 from embryome.atlas.networks.rivals import RankProximity, coexpression_network
 from embryome.atlas.perturbation import impact as perturbation
 from embryome.atlas.similarity.gene_cosines import embryo_tables
-from embryome.model import hardware, loss, training
+from embryome.model import (
+    fitting,
+    hardware,
+    hidden_molecules,
+    masked_tokens,
+    molecule_scores,
+    training,
+)
 from embryome.model.architecture import new_model
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
-from embryome.model.loss import losses, static_loss
-from embryome.model.masking import mask_tokens, split_cells
+from embryome.model.masking import mask_tokens
+from embryome.model.quality import model_quality
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
-from model_settings import architecture, recipe
+from model_settings import architecture, tiny_settings
 
 META, aten = torch.device("meta"), torch.ops.aten
 CARD = 8e9
@@ -78,7 +86,8 @@ class PretendGpu(TorchDispatchMode):
 def gpu(monkeypatch):
     monkeypatch.setattr(hardware, "card_bytes", lambda device: CARD)
     monkeypatch.setattr(training, "has_bfloat16", lambda device: False)
-    monkeypatch.setattr(training, "compiled_losses", lambda: partial(losses, static_loss))
+    monkeypatch.setattr(training, "compiled", lambda loss: loss)
+    monkeypatch.setattr(fitting, "choose_device", lambda requested: META)
     # The meta device has no autocast, is not listed for fused AdamW, and cannot count a mask.
     monkeypatch.setattr(Encoder, "precision", lambda self: nullcontext())
     adam = import_module("torch.optim.adam")
@@ -94,39 +103,46 @@ def full_cells(cells, *, genes, max_tokens):
     return Tokens(ids, np.ones(cells, dtype=bool), vocabulary)
 
 
-def split_of(tokens):
-    cells, size = np.arange(len(tokens.ids)), tokens.vocabulary.size
-    return split_cells(
-        tokens.ids, cells, held_out=0.2, mask_share=0.15, vocabulary_size=size, seed=0
+def with_molecules(tokens):
+    """The same cells for the default task, with three counts of each gene, in two batches."""
+    cells, places = np.nonzero(tokens.ids)
+    entries = np.full(len(cells), 3), (cells, tokens.ids[cells, places])
+    return replace(
+        tokens,
+        vocabulary=replace(tokens.vocabulary, weights=tokens.vocabulary.medians),
+        levels=np.int8(4) * (tokens.ids > 0),
+        molecules=csr_matrix(entries, shape=(len(tokens.ids), tokens.vocabulary.size)),
+        batches=np.arange(len(tokens.ids)) % 2,
     )
 
 
 def encoder_for(tokens, shape=TINY):
-    size, max_tokens = tokens.vocabulary.size, tokens.ids.shape[1]
+    sizes = {"vocabulary_size": tokens.vocabulary.size, "max_tokens": tokens.ids.shape[1]}
     with META:
-        return Encoder.of(new_model(shape, vocabulary_size=size, max_tokens=max_tokens, seed=0))
+        return Encoder.of(new_model(shape, **sizes, seed=0, by_level=tokens.levels is not None))
 
 
 def trainer_for(tokens, shape=TINY, **options):
-    chosen = recipe(**{"epochs": 1, "batch_size": 16, "learning_rate": 0.01} | options)
-    split = split_of(tokens)
-    start = training.starting_point(shape, chosen, tokens, split.training, seed=0).to(META)
-    return training.Trainer(start, tokens.ids, split, chosen, seed=0)
+    settings = tiny_settings(model=vars(shape), **{"epochs": 1, "held_out": 0.2} | options)
+    return fitting.new_trainer(tokens, settings)
 
 
 def held_out_losses(encoder, tokens):
     size, rng = tokens.vocabulary.size, np.random.default_rng(0)
-    loss.token_losses(encoder, mask_tokens(tokens.ids, share=0.15, vocabulary_size=size, rng=rng))
+    masked = mask_tokens(tokens.ids, share=0.15, vocabulary_size=size, rng=rng)
+    masked_tokens.token_losses(encoder, masked, tokens.levels)
 
 
 def network(encoder, tokens):
     cells, genes = np.arange(len(tokens.ids)), np.arange(FIRST_GENE, tokens.vocabulary.size)
-    attention.attention_network(encoder, tokens.ids, cells, genes, per_gene=5)
+    attention.attention_network(encoder, tokens.ids, cells, genes, per_gene=5, levels=tokens.levels)
 
 
 def perturb(encoder, tokens):
     cells = np.arange(len(tokens.ids))
-    perturbation.impacts(encoder, tokens.ids, cells, [np.array([0])] * len(cells))
+    perturbation.impacts(
+        encoder, tokens.ids, cells, [np.array([0])] * len(cells), levels=tokens.levels
+    )
 
 
 def similarity(encoder, tokens, max_rows=10**9):
@@ -137,26 +153,30 @@ def similarity(encoder, tokens, max_rows=10**9):
 
 INFERENCE = {
     "held out": held_out_losses,
-    "embeddings": lambda encoder, tokens: cell_embeddings(encoder, tokens.ids),
+    "quality": lambda encoder, tokens: model_quality(encoder, tokens, tiny_settings()),
+    "embeddings": lambda encoder, tokens: cell_embeddings(
+        encoder, tokens.ids, levels=tokens.levels
+    ),
     "attention": network,
     "perturbation": perturb,
     "rank proximity": lambda encoder, tokens: network(RankProximity(encoder.weights, 2, 2), tokens),
 }
 
 
-@pytest.fixture
-def tokens():
+@pytest.fixture(params=["masked tokens", "hidden molecules"])
+def tokens(request, monkeypatch):
+    monkeypatch.setattr(molecule_scores, "FEWEST_QUESTIONS", 1)
     tokens = full_cells(30, genes=20, max_tokens=8)
     tokens.ids[::3, 5:] = PAD
-    return tokens
+    return tokens if request.param == "masked tokens" else with_molecules(tokens)
 
 
 @pytest.mark.filterwarnings("ignore:.*copying from a non-meta parameter")
 @pytest.mark.parametrize("compiled", [True, False], ids=["static shapes", "uncompiled"])
 def test_training_and_resuming_stay_on_the_device(gpu, tokens, compiled):
     with gpu:
-        trainer = trainer_for(tokens, compile=compiled)
-        assert [epoch.epoch for epoch in trainer.steps() if epoch] == [1]
+        trainer = trainer_for(tokens, compile=compiled, epochs=2)
+        assert next(filter(None, trainer.steps())).epoch == 1
         assert trainer.is_compiled == compiled
         state = tree_map_only(torch.Tensor, torch.Tensor.cpu, trainer.state())
         resumed = trainer_for(tokens, compile=compiled, epochs=2)
@@ -173,9 +193,11 @@ def test_inference_stays_on_the_device(gpu, tokens, work):
     assert gpu.peak > weights
 
 
+@pytest.mark.parametrize("by_level", [False, True])
 @pytest.mark.parametrize("max_rows", [10**9, 100], ids=["held", "through files"])
-def test_gene_similarity_stays_on_the_device(gpu, max_rows):
+def test_gene_similarity_stays_on_the_device(gpu, max_rows, by_level):
     tokens = full_cells(30, genes=20, max_tokens=8)
+    tokens = with_molecules(tokens) if by_level else tokens
     with gpu:
         similarity(encoder_for(tokens), tokens, max_rows)
     assert gpu.peak > 0
@@ -188,7 +210,8 @@ def test_coexpression_stays_on_the_device(gpu):
 
 
 @pytest.mark.parametrize(
-    ("module", "work"), [(attention, network), (perturbation, perturb), (loss, held_out_losses)]
+    ("module", "work"),
+    [(attention, network), (perturbation, perturb), (masked_tokens, held_out_losses)],
 )
 def test_a_tensor_left_on_the_cpu_is_caught(gpu, tokens, monkeypatch, module, work):
     monkeypatch.setattr(module, "to_device", lambda array, device: torch.tensor(array).long())
@@ -196,12 +219,21 @@ def test_a_tensor_left_on_the_cpu_is_caught(gpu, tokens, monkeypatch, module, wo
         work(encoder_for(tokens), tokens)
 
 
-def test_an_anchor_left_on_the_cpu_is_caught(gpu, tokens, monkeypatch):
-    monkeypatch.setattr(
-        training.Start, "to", lambda s, device: s._replace(model=s.model.to(device))
-    )
+@pytest.mark.parametrize("tokens", ["hidden molecules"], indirect=True)
+@pytest.mark.parametrize("copy", ["to_device", "floats_to_device"])
+def test_molecules_left_on_the_cpu_are_caught(gpu, tokens, monkeypatch, copy):
+    real = getattr(hardware, copy)
+    monkeypatch.setattr(hidden_molecules, copy, lambda array, _: real(array, torch.device("cpu")))
     with gpu, pytest.raises(MixedDevicesError):
         next(trainer_for(tokens, compile=False).steps())
+
+
+@pytest.mark.parametrize("tokens", ["hidden molecules"], indirect=True)
+def test_what_follows_training_stays_on_the_device(gpu, tokens, monkeypatch):
+    monkeypatch.setattr(fitting, "LAST_BLOCK_CELLS", 20)
+    with gpu:
+        model, _ = fitting.train_model(tokens, tiny_settings(epochs=1, batch_size=32))
+    assert all(part.is_meta for part in model.parameters())
 
 
 def test_live_bytes_are_counted_once_and_released(gpu):

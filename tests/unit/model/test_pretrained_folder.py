@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -51,8 +52,8 @@ def test_rows_in_any_order_keep_their_tokens_as_a_spreadsheet_saves_them(folder)
         (13, "5\td\t0.1", "token 5 has more than one row"),
         (4, "5\te\t0.1", "the gene e has more than one token"),
         (4, "5\t\t0.1", "token 5 has no gene"),
-        (4, "5\td", "is not a token, a gene and a median"),
-        (4, "5\td\t0,1", "is not a token, a gene and a median"),
+        (4, "5\td", "is not a token, a gene and its numbers"),
+        (4, "5\td\t0,1", "is not a token, a gene and its numbers"),
         *((4, f"5\td\t{bad}", "the median of d") for bad in ("0", "-0.1", "nan", "inf", "7")),
         (0, "token,gene,median", "no tab-separated column `token`"),
     ],
@@ -75,6 +76,8 @@ def test_a_changed_vocabulary_is_refused(folder, line, new, message):
         ("config.json", {"num_attention_heads": 3}, "not a multiple"),
         ("config.json", {"hidden_size": None}, "`hidden_size` is not"),
         ("config.json", {"hidden_act": "relu"}, "`hidden_act` is relu"),
+        ("config.json", {"position_ids_are_count_levels": True}, "format_version does not fit"),
+        ("embryome.json", {"format_version": 2}, "no tab-separated column `weight`"),
         ("embryome.json", {"max_tokens": 9}, "max_tokens is 9, and the model has 6"),
         ("embryome.json", {"max_tokens": "six"}, "not a whole number"),
     ],
@@ -96,6 +99,13 @@ def test_a_file_that_is_cut_short_overwritten_or_missing_is_named(folder, name):
             (folder / name).write_bytes(content)
         with pytest.raises(InputError, match=name):
             pretrained_vocabulary(folder)
+
+
+@pytest.mark.parametrize("weight", [0, -0.1, np.nan, np.inf, 7])
+def test_an_impossible_weight_is_refused(folder, weight):
+    write_encoding(folder, replace(VOCABULARY, weights=np.full(12, weight)), max_tokens=6)
+    with pytest.raises(InputError, match=r"vocabulary\.tsv.*the weight of NA"):
+        pretrained_vocabulary(folder)
 
 
 def test_the_check_loads_no_model_library():

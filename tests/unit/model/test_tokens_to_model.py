@@ -12,7 +12,7 @@ from transformers import BertForMaskedLM
 
 from embryome.errors import InputError
 from embryome.model.architecture import Architecture
-from embryome.model.fitting import new_trainer, train_model, untrained_model
+from embryome.model.fitting import keep_origin, new_trainer, train_model, untrained_model
 from embryome.model.search import (
     CHOICES,
     RANGES,
@@ -23,46 +23,45 @@ from embryome.model.search import (
 )
 from embryome.model.tokenizer import Tokenizer, own_vocabulary
 from embryome.model.training import Trainer
-from embryome.settings.defaults import dataset_settings
 from embryome.steps.job import Files, Job
 from embryome.steps.model import train
 from embryome.store.model import Bert, write_model
 from embryome.store.pretrained import pretrained_vocabulary
 from embryome.store.resume import resume_file
 from embryome.store.tokens import read_tokens, write_tokens
+from model_settings import TASKS, tiny_settings
 
 GENES = ["NA", "001", "SEPT2", 'a"b', *(f"g{number}" for number in range(26))]
 COUNTS = np.random.default_rng(0).poisson(1, (60, 30))
 SPACE = dict(zip(CHOICES, ([8, 16], [2], [1, 2], [1, 2], [0.0], [16]), strict=True))
 SPACE |= {name: [1e-4, 1.0] for name in RANGES}
-SETTINGS = dataset_settings(
-    "atlas",
-    device="cpu",
-    model={"width": 8, "heads": 2, "feed_forward": 8},
-    training={"epochs": 3, "batch_size": 16, "learning_rate": 0.01, "held_out": 0.2},
-    search={"epochs": 1, "cells": 40, "space": SPACE},
-)
+
+
+@pytest.fixture(scope="module", params=TASKS)
+def settings(request):
+    chosen = tiny_settings(request.param, model={"width": 8}, epochs=3, held_out=0.2)
+    return chosen | {"search": chosen["search"] | {"epochs": 1, "cells": 40, "space": SPACE}}
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, settings):
     """The first cell and the last gene fail quality control."""
     folder, kept = tmp_path_factory.mktemp("atlas") / "tokens", np.arange(60) > 0
     blocks = [csr_matrix(COUNTS[:25]), csr_matrix(COUNTS[25:])]
     genes = pd.DataFrame({"gene": GENES, "kept": np.array(GENES) != "g25"})
-    tokenizer = Tokenizer(own_vocabulary(lambda: blocks, kept, genes), GENES, max_tokens=20)
-    write_tokens(folder, tokenizer.by_block(blocks, kept))
+    vocabulary = own_vocabulary(lambda: blocks, kept, genes, task=settings["training"]["task"])
+    write_tokens(folder, Tokenizer(vocabulary, GENES, max_tokens=20).whole(blocks, kept))
     return folder
 
 
 @pytest.fixture(scope="module")
 def tokens(folder):
-    return read_tokens(folder)
+    return read_tokens(folder, counts=True)
 
 
 @pytest.fixture(scope="module")
-def trained(tokens):
-    return train_model(tokens, SETTINGS)[0]
+def trained(tokens, settings):
+    return train_model(tokens, settings)[0]
 
 
 @pytest.fixture
@@ -76,6 +75,10 @@ def test_tokens_are_a_hugging_face_dataset(folder, tokens):
     assert dataset["input_ids"] == [row[row > 0].tolist() for row in tokens.ids]
     assert dataset["kept"] == tokens.kept.tolist() == [False] + [True] * 59
     assert tokens.vocabulary.genes == GENES[:-1]
+    np.testing.assert_array_equal(tokens.counts.toarray()[1:, 2:], COUNTS[1:, :-1])
+    assert ("position_ids" in dataset) == (tokens.levels is not None)
+    if tokens.levels is not None:
+        assert dataset["position_ids"] == [row[row > 0].tolist() for row in tokens.levels]
     shares = np.where(COUNTS, COUNTS / COUNTS.sum(axis=1, keepdims=True), np.nan)
     np.testing.assert_array_equal(tokens.vocabulary.medians, np.nanmedian(shares[1:, :-1], axis=0))
 
@@ -90,14 +93,17 @@ def test_the_saved_model_is_a_stock_one_with_tied_embeddings(model, trained, tmp
     torch.testing.assert_close(ours.weights, stock.weights, rtol=0, atol=0)
 
 
-def test_the_untrained_model_is_where_training_starts(tokens, trained):
+def test_the_untrained_model_is_where_training_starts(tokens, trained, settings):
     shape = Architecture.of(Bert.of(trained).config)
-    start, untrained = new_trainer(tokens, SETTINGS).model, untrained_model(tokens, shape, SETTINGS)
-    torch.testing.assert_close(untrained.state_dict(), start.state_dict(), rtol=0, atol=0)
+    start, untrained = new_trainer(tokens, settings), untrained_model(tokens, shape, settings)
+    keep_origin(start)
+    torch.testing.assert_close(untrained.state_dict(), start.model.state_dict(), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_a_killed_run_resumes_only_with_the_same_settings(tokens, trained, tmp_path, seed, caplog):
+def test_a_killed_run_resumes_only_with_the_same_settings(
+    tokens, trained, settings, tmp_path, seed, caplog
+):
     caplog.set_level("INFO", "embryome")
     learn_from = Trainer.learn_from
 
@@ -113,8 +119,8 @@ def test_a_killed_run_resumes_only_with_the_same_settings(tokens, trained, tmp_p
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Trainer, "learn_from", die_in_second_epoch)
         with pytest.raises(KeyboardInterrupt):
-            run(SETTINGS)
-    again = run(SETTINGS | {"seed": seed})
+            run(settings)
+    again = run(settings | {"seed": seed})
     assert ("resumes at step 3 of 9" in caplog.text) == (seed == 0)
     assert all(map(torch.equal, again.parameters(), trained.parameters())) == (seed == 0)
 
@@ -122,7 +128,9 @@ def test_a_killed_run_resumes_only_with_the_same_settings(tokens, trained, tmp_p
 def test_new_cells_get_the_trained_models_tokens(tokens, model):
     counts, genes = np.column_stack([COUNTS[:9, ::-1], np.full(9, 7)]), [*GENES[::-1], "novel"]
     tokenizer = Tokenizer(pretrained_vocabulary(model, genes), genes, max_tokens=20)
-    np.testing.assert_array_equal(tokenizer.ids(csr_matrix(counts)), tokens.ids[:9])
+    found = tokenizer.encode(csr_matrix(counts), np.ones(9, dtype=bool))
+    np.testing.assert_array_equal(found.ids, tokens.ids[:9])
+    np.testing.assert_equal(found.levels, tokens.rows(slice(9)).levels)
     coverage = tokenizer.coverage()
     assert coverage["share_of_expressed_genes_outside"] == pytest.approx(2 / 31)
     outside = counts[:, [0, -1]].sum() / counts.sum()
@@ -151,10 +159,10 @@ def test_the_search_prunes_and_finds_a_planted_optimum():
     assert any(len(trial.losses) < 3 and np.isfinite(trial.losses[0]) for trial in trials)
 
 
-def test_a_search_carries_on_and_gives_its_best_trials_settings(tokens, tmp_path, caplog):
+def test_a_search_carries_on_and_gives_its_best_trials_settings(tokens, settings, tmp_path, caplog):
     def search(trials, journal=None):
-        settings = SETTINGS | {"search": SETTINGS["search"] | {"trials": trials}}
-        return search_settings(tokens, settings, journal=journal)
+        limited = settings | {"search": settings["search"] | {"trials": trials}}
+        return search_settings(tokens, limited, journal=journal)
 
     whole, _ = search(3)
     search(2, tmp_path / "journal.pt")
@@ -168,12 +176,12 @@ def test_a_search_carries_on_and_gives_its_best_trials_settings(tokens, tmp_path
     assert chosen["model"]["feed_forward"] == best["width"] * best["feed_forward_ratio"]
 
 
-def test_the_rule_trains_with_the_best_trial_and_its_own_seed(folder, tmp_path):
+def test_the_rule_trains_with_the_best_trial_and_its_own_seed(folder, settings, tmp_path):
     best = {"model": {"width": 16}, "training": {"learning_rate": 0.002}}
     (tmp_path / "best.json").write_text(json.dumps(best))
     inputs = Files({"tokens": str(folder), "best": str(tmp_path / "best.json")})
     outputs = Files({name: str(tmp_path / name) for name in ("model", "curve")})
-    train.run(Job("model.train", inputs, outputs, {"dataset": "d", "seed": "7"}, SETTINGS))
+    train.run(Job("model.train", inputs, outputs, {"dataset": "d", "seed": "7"}, settings))
     used = json.loads((tmp_path / "model" / "training.json").read_text())
     assert (used["seed"], used["training"]["learning_rate"]) == (7, 0.002)
     assert Bert.read(tmp_path / "model").config["hidden_size"] == 16

@@ -4,32 +4,30 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
-from sklearn.metrics.pairwise import paired_cosine_distances
 
 from embryome.errors import InputError
+from embryome.model import fitting, schedule
 from embryome.model.baselines import RankRule, gene_frequencies, swap_for_matching_medians
-from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.gate import beats_frequencies
 from embryome.model.informed_start import RANK_OFFSET, gene_loadings
-from embryome.model.loss import eager_losses
 from embryome.model.quality import model_quality
-from embryome.model.split import configured_split
 from embryome.model.tokens import FIRST_GENE, MASK, PAD
-from embryome.model.training import Trainer, starting_point
 from embryome.store.resume import save_atomically
-from model_settings import architecture, recipe
+from model_settings import tiny_settings
 
 POSITIONS = "bert.embeddings.position_embeddings.weight"
-SHAPE = architecture(width=16, layers=2, heads=2, feed_forward=32, dropout=0.1)
-RECIPE = recipe(epochs=2, batch_size=16, learning_rate=0.01, mixed_precision=False)
 SPLIT = {"seed": 0, "training": {"held_out": 0.3, "mask_share": 0.15}}
 
 
-def new_trainer(tokens, recipe=RECIPE):
-    split = configured_split(tokens, SPLIT)
-    start = starting_point(SHAPE, recipe, tokens, split.training, seed=0)
-    return Trainer(start, tokens.ids, split, recipe, seed=0)
+@pytest.fixture(params=["two_types", "molecules"], ids=["masked tokens", "hidden molecules"])
+def tokens(request):
+    return request.getfixturevalue(request.param)
+
+
+def new_trainer(tokens, **training):
+    settings = tiny_settings(model={"dropout": 0.1}, **SPLIT["training"], **training)
+    return fitting.new_trainer(tokens, settings)
 
 
 def trained(trainer):
@@ -41,30 +39,52 @@ def quality_of(trainer, tokens):
     return model_quality(Encoder.of(trainer.model), tokens, SPLIT)
 
 
-@pytest.mark.parametrize("killed_after", [4, 9, 18])
-def test_a_resumed_run_ends_with_the_same_weights(two_types, tmp_path, killed_after):
-    killed = new_trainer(two_types)
-    for _ in zip(range(killed_after), killed.steps(), strict=False):
-        save_atomically(killed.state(), tmp_path / "state.pt")
-    resumed = new_trainer(two_types)
-    resumed.restore(torch.load(tmp_path / "state.pt"))
-    assert resumed.step == killed_after
-    whole = trained(new_trainer(two_types))
-    torch.testing.assert_close(trained(resumed).parameters, whole.parameters, rtol=0, atol=0)
-    assert [epoch[:3] for epoch in resumed.history] == [epoch[:3] for epoch in whole.history]
+def assert_same(trainer, other):
+    torch.testing.assert_close(trainer.parameters, other.parameters, rtol=0, atol=0)
+    assert [epoch[:3] for epoch in trainer.history] == [epoch[:3] for epoch in other.history]
 
 
-def test_the_number_of_threads_changes_only_rounding(two_types):
+def assert_resumes(begin, path, *, killed_after):
+    """Gives the run that was never stopped."""
+    whole = begin()
+    for _ in whole.steps():
+        if whole.step in killed_after:
+            save_atomically(whole.state(), path / f"{whole.step}.pt")
+    for step in killed_after:
+        resumed = begin()
+        resumed.restore(torch.load(path / f"{step}.pt"))
+        assert resumed.step == step
+        assert_same(trained(resumed), whole)
+    return whole
+
+
+def test_a_resumed_run_ends_with_the_same_weights(tokens, tmp_path):
+    assert_resumes(lambda: new_trainer(tokens), tmp_path, killed_after=[4, 9, 18])
+
+
+def test_so_does_one_whose_loss_has_stalled(molecules, tmp_path):
+    def begin():
+        trainer = new_trainer(molecules, epochs=None)
+        trainer.schedule = schedule.Schedule(warmup=1, cooling_from=60, steps=100, check_every=2)
+        trainer.task.held_out_loss = lambda encoder: 1.0
+        return trainer
+
+    stall = 2 * (schedule.PATIENCE + 1)
+    whole = assert_resumes(begin, tmp_path, killed_after=[stall - 1, stall, stall + 1])
+    assert whole.schedule.cooling_from == stall < whole.step < 60
+
+
+def test_the_number_of_threads_changes_only_rounding(tokens):
     before, losses = torch.get_num_threads(), []
     for threads in (1, 2):
         torch.set_num_threads(threads)
-        losses.append(trained(new_trainer(two_types)).history[-1].validation_loss)
+        losses.append(trained(new_trainer(tokens, epochs=1)).history[-1].validation_loss)
     torch.set_num_threads(before)
     assert losses[0] == pytest.approx(losses[1], abs=1e-4)
 
 
 def test_the_gate_passes_a_model_that_learned_the_types_and_not_an_untrained_one(two_types):
-    trainer = new_trainer(two_types, replace(RECIPE, epochs=12))
+    trainer = new_trainer(two_types, epochs=12)
     assert not beats_frequencies(quality_of(trainer, two_types), min_gain=0)
     quality = quality_of(trained(trainer), two_types)
     assert beats_frequencies(quality, min_gain=0)
@@ -92,22 +112,6 @@ def test_the_informed_start_is_the_svd_of_genes_weighted_by_rank(two_types):
     np.testing.assert_allclose(np.abs(loadings), np.abs(sizes[0] ** 0.5 * vectors[0]), atol=1e-3)
 
 
-def test_the_anchor_draws_the_cells_in_only_late_and_only_from_an_informed_start(two_types):
-    held, free = (
-        trained(new_trainer(two_types, replace(RECIPE, epochs=8, anchor=weight)))
-        for weight in (RECIPE.anchor, 0)
-    )
-    assert [epoch[:3] for epoch in held.history[:6]] == [epoch[:3] for epoch in free.history[:6]]
-    anchors = held.anchor.numpy()[two_types.ids].mean(axis=1)
-
-    def distance(trainer):
-        cells = cell_embeddings(Encoder.of(trainer.model), two_types.ids)
-        return paired_cosine_distances(cells - cells.mean(0), anchors - anchors.mean(0)).mean()
-
-    assert distance(held) < distance(free) / 2
-    assert new_trainer(two_types, replace(RECIPE, start="random")).anchor is None
-
-
 def test_the_rank_rule_is_a_distribution_and_finds_a_planted_order():
     rng = np.random.default_rng(0)
     medians = rng.uniform(size=300)
@@ -133,7 +137,7 @@ def test_a_swap_gives_another_gene_of_nearly_the_same_median():
 
 
 @pytest.mark.parametrize("fails_in", ["forward", "backward"])
-def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in, caplog):
+def test_training_goes_on_uncompiled_if_compiling_fails(tokens, fails_in, caplog):
     def fail(*_):
         raise RuntimeError("Failed to find C compiler.\nMore detail")
 
@@ -143,14 +147,13 @@ def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in, cap
         # Fails last, when the other weights have their gradients already.
         places = encoder.weights[POSITIONS] * 1
         places.register_hook(fail)
-        return eager_losses(replace(encoder, weights=encoder.weights | {POSITIONS: places}), batch)
+        weights = encoder.weights | {POSITIONS: places}
+        return trainer.task.eager_loss(replace(encoder, weights=weights), batch)
 
     caplog.set_level("INFO", "embryome")
-    trainer = new_trainer(two_types)
-    trainer.is_compiled, trainer.losses = True, compiled
-    plain = trained(new_trainer(two_types))
-    torch.testing.assert_close(trained(trainer).parameters, plain.parameters, rtol=0, atol=0)
-    assert [epoch[:3] for epoch in trainer.history] == [epoch[:3] for epoch in plain.history]
+    trainer = new_trainer(tokens, epochs=1)
+    trainer.is_compiled, trainer.loss = True, compiled
+    assert_same(trained(trainer), trained(new_trainer(tokens, epochs=1)))
     (message,) = caplog.messages
     assert "uncompiled" in message
     assert "Failed to find C compiler" in message
@@ -158,6 +161,6 @@ def test_training_goes_on_uncompiled_if_compiling_fails(two_types, fails_in, cap
 
 def test_a_batch_too_large_for_the_gpu_names_the_setting(two_types):
     trainer = new_trainer(two_types)
-    trainer.losses = Mock(side_effect=torch.OutOfMemoryError)
+    trainer.loss = Mock(side_effect=torch.OutOfMemoryError)
     with pytest.raises(InputError, match=r"16 cells at a time.*`training\.batch_size`"):
         trained(trainer)

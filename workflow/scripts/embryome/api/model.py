@@ -183,6 +183,8 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
     vocabulary, bert = pretrained_vocabulary(folder), Bert.read(folder)
     stored = read_json(folder / SETTINGS) if (folder / SETTINGS).is_file() else {}
     kept: dict[str, Any] = {"inference": {"mixed_precision": False}}  # unless the folder says
+    if vocabulary.weights is None:
+        kept["preset"] = "paper"  # whose limits suit a model of the paper's task
     kept |= {key: stored[key] for key in (*TRAINING, *USE) if key in stored}
     run, quality = folder.resolve().parent, None
     is_in_run = folder.resolve().name == "model" and (run / "gate/verdict.json").is_file()

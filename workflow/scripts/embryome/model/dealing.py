@@ -41,8 +41,8 @@ def target_shares(hidden: csr_matrix) -> csr_matrix:
     return logs
 
 
-def mean_shares(counts: csr_matrix) -> Floats:
-    """What a cell's hidden half is like when nothing is known of the cell. None is zero."""
+def mean_shares(counts: csr_matrix, *, dealings: float = 1) -> Floats:
+    """The mean of `target_shares`, with no zero. Each cell takes up `dealings` of the rows."""
     sums = target_shares(counts).sum(axis=0, dtype=np.float64).A1
-    sums += 0.5 * counts.shape[0] / max(counts.nnz, 1)  # half a sighting of each gene
+    sums += 0.5 * dealings * counts.shape[0] / max(counts.nnz, 1)  # half a sighting of each gene
     return sums / sums.sum()

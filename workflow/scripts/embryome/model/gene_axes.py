@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, diags
 from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
 from embryome.arrays import Floats, Ints
 
@@ -36,10 +37,11 @@ def gene_axes(counts: csr_matrix, cells: Ints, *, rank: int, rng: np.random.Gene
     logs = log_counts(counts[some_cells(cells, MOST_CELLS, rng)])
     depths, totals = logs.sum(axis=1).A1, logs.sum(axis=0).A1 + np.float32(PRIOR_TOTAL)
     scaled = diags(np.maximum(depths, np.float32(1e-6)) ** -0.5) @ logs @ diags(totals**-0.5)
-    _, sizes, axes = randomized_svd(
-        scaled.tocsr(),
-        min(rank + 1, *logs.shape),
-        n_iter=POWER_ITERATIONS,
-        random_state=int(rng.integers(2**31)),
-    )
+    with threadpool_limits(1, "blas"):  # or rounding would make the tokens depend on the threads
+        _, sizes, axes = randomized_svd(
+            scaled.tocsr(),
+            min(rank + 1, *logs.shape),
+            n_iter=POWER_ITERATIONS,
+            random_state=int(rng.integers(2**31)),
+        )
     return GeneAxes(axes[1:].T * sizes[1:], totals)

@@ -14,7 +14,7 @@ from embryome.model.encoder import Encoder
 from embryome.model.gene_axes import some_cells
 from embryome.model.hardware import floats_to_device
 from embryome.model.hidden_molecules import hidden_losses, seen_tokens
-from embryome.model.low_rank import LowRank
+from embryome.model.low_rank import fit_baselines
 from embryome.model.split import CellSplit
 from embryome.model.tokens import Tokens
 
@@ -43,12 +43,10 @@ class MoleculeScores:
         self, encoder: Encoder, tokens: Tokens, training: Ints, *, rng: np.random.Generator
     ) -> None:
         self.encoder, self.tokens, self.rng = encoder, tokens, rng
-        rival = LowRank.fit(tokens.counts, training, rng=rng)
+        frequencies, rival = fit_baselines(tokens.counts, training, rng=rng)
         self.predictors: dict[str, Predictor] = {
             "validation_loss": self.model_logits,
-            "frequency_baseline_loss": lambda seen: np.tile(
-                np.log(rival.shares), (seen.shape[0], 1)
-            ),
+            "frequency_baseline_loss": frequencies.logits,
             "low_rank_baseline_loss": rival.logits,
         }
         self.offsets = {name: self.fitted_offsets(name, training) for name in self.predictors}

@@ -20,7 +20,9 @@ from embryome.streams import stream
 Scores = Callable[[CellSplit], tuple[Ints, dict[str, Floats]]]
 
 
-def scorer(encoder: Encoder, tokens: Tokens, training: Ints, rng: np.random.Generator) -> Scores:
+def scorer(encoder: Encoder, tokens: Tokens, training: Ints, *, seed: int) -> Scores:
+    """One stream for both tables, so that the cells' losses add up to the model's."""
+    rng = stream(seed, "atlas.model_quality")
     if tokens.levels is None:
         return partial(masked_losses, encoder, tokens, rng=rng)
     return MoleculeScores(encoder, tokens, training, rng=rng)
@@ -30,8 +32,8 @@ def model_quality(
     encoder: Encoder, tokens: Tokens, settings: Mapping[str, Any]
 ) -> dict[str, float]:
     """Mean losses in nats, all on the same questions about the cells that `settings` hold out."""
-    split, rng = configured_split(tokens, settings), stream(settings["seed"], "atlas.model_quality")
-    cells, losses = scorer(encoder, tokens, split.training, rng)(split)
+    split = configured_split(tokens, settings)
+    cells, losses = scorer(encoder, tokens, split.training, seed=settings["seed"])(split)
 
     def gain_over(baseline: Floats) -> tuple[float, float]:
         """The questions of one cell are not independent, so the error is from sums over cells."""
@@ -60,7 +62,7 @@ def cell_losses(
     questions = mask_tokens(tokens.ids[seen], share=share, vocabulary_size=size, rng=rng)
     trained_on = CellSplit(split.training, seen, at_mask_tokens(questions))
 
-    tables, score = [], scorer(encoder, tokens, split.training, rng)
+    tables, score = [], scorer(encoder, tokens, split.training, seed=settings["seed"])
     for name, asked in {"held out": split, "training": trained_on}.items():
         slots, losses = score(asked)
         scored, cell_of_slot, counts = np.unique(slots, return_inverse=True, return_counts=True)

@@ -154,7 +154,7 @@ class Trainer:
                 "Lower `training.batch_size` (in a search, `search.space.batch_size`), or use a "
                 "larger or an idle GPU."
             ) from error
-        torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.recipe.learning_rate * self.schedule.rate(self.step)
         self.optimizer.step()
