@@ -40,6 +40,7 @@ def draw_losses(axes: Axes, losses: pd.Series, *, asked: str) -> None:
     axes.set_yticks(range(len(shown)), [LOSSES[metric][0] for metric in shown])
     axes.set_ylim(len(shown) - 0.5, -0.6)
     axes.margins(x=0.15)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.set_xlabel(f"Held-out loss on {asked} (nats)")
 
 
