@@ -20,7 +20,7 @@ GENES, SETS = 28_677, 4_492  # as many sets as zebrafish have in GO Biological P
 BEFORE_A_GPU_RULE = {
     *("record_sources", "validate_atlas", "mark_validated", "atlas_counts", "atlas_cells"),
     *("qc", "tokenize", "equal_depth", "judge_model", "accept_model"),
-    *("attention_network", "plan_perturbations"),
+    *("network_topology", "plan_perturbations"),
 }
 DATASET = {
     "extends": "simulated-atlas",

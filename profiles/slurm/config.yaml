@@ -11,6 +11,7 @@ set-resources:
   model_quality: *gpu_node
   embed_cells: *gpu_node
   attention: *gpu_node
+  link_genes: *gpu_node
   gene_cosines: *gpu_node
   perturb: *gpu_node
   mask_genes: *gpu_node

@@ -79,7 +79,7 @@ def test_python_trains_and_embeds_as_the_workflow_does(results, worm, model):
 def test_python_gives_the_workflows_network(results, worm, model):
     expected = read_table(results / "networks" / "late.tsv")
     late = worm[worm.obs["embryo.time.bin"].isin(STAGES["late"])]
-    edges = em.network(late, model, genes=expected["source"].unique())
+    edges = em.network(late, model, stability=True, columns={"embryo": "batch"})
     pd.testing.assert_frame_equal(edges, expected, check_dtype=False, rtol=1e-6)
 
 
@@ -93,8 +93,14 @@ def test_a_model_in_the_first_stored_format_opens(shared):
     np.testing.assert_allclose(model.embed(cells), hidden.mean(dim=1), atol=1e-5)
 
 
-def test_the_stages_networks_share_their_genes(results):
-    networks = [read_table(results / "networks" / f"{stage}.tsv") for stage in STAGES]
+def test_a_stages_network_holds_its_own_genes(results):
+    early, late = (read_table(results / "networks" / f"{name}.tsv") for name in ("early", "late"))
+    assert "che-1" in set(late["source"]) - set(early["source"])
+    assert read_table(results / "tables" / "hubs.tsv")["cells"].min() >= 20
+
+
+def test_the_stages_are_compared_on_the_same_genes(results):
+    networks = [read_table(results / "topology" / stage / "edges.tsv") for stage in STAGES]
     for edges in networks:
         assert set(edges["source"]) == set(networks[0]["source"]) >= set(edges["target"])
         assert set(edges["source"].value_counts()) == {5}

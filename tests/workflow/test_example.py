@@ -161,14 +161,14 @@ def test_a_figures_code_or_setting_reruns_only_figures(project, planned):
 
 def test_a_network_setting_does_not_retrain(planned):
     rules = planned(config=atlas_with(attention={"edges_per_gene": 4}))
-    assert {"attention_network", "draw_hourglass"} <= rules
-    assert not rules & {"tokenize", "train", "embed_cells", "attention"}
+    assert {"stage_network", "draw_hourglass"} <= rules
+    assert not rules & {"tokenize", "train", "embed_cells", "link_genes"}
 
 
 def test_the_tokenizers_code_reruns_all_that_depends_on_it(project, planned):
     with appended(project / PACKAGE / "model/ranking.py", "\nCHANGED = True\n"):
         rules = planned()
-    assert {"tokenize", "train", "attention", "draw_hourglass"} <= rules
+    assert {"tokenize", "train", "link_genes", "draw_hourglass"} <= rules
     assert not rules & {"qc", "simulate_atlas", "expression"}
 
 

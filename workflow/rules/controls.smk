@@ -41,8 +41,12 @@ use rule model_step as control_networks with:
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
-        **step(
-            "atlas.control_networks", "attention", "controls.training_seeds", "inference", "device"
+        **network_step(
+            "atlas.control_networks",
+            "network.method",
+            "network.min_cells",
+            "attention",
+            "controls.training_seeds",
         ),
 
 

@@ -2,7 +2,7 @@ use rule atlas_step as plan_perturbations with:
     input:
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
-        networks=per_stage("results/{dataset}/networks/{stage}.tsv"),
+        networks=per_stage("results/{dataset}/topology/{stage}/edges.tsv"),
         transcription_factors=source("transcription_factors"),
     output:
         trials="results/{dataset}/perturbation/trials.parquet",

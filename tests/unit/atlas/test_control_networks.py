@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from embryome.atlas import balance
+from embryome.atlas.networks.artefacts import RankProximity
 from embryome.atlas.networks.attention import attention_sums
 from embryome.atlas.networks.known import known_pairs, known_share
 from embryome.atlas.networks.measures import figure_measures, rewired
-from embryome.atlas.networks.rivals import RankProximity, by_coexpression
-from embryome.atlas.networks.samples import DrawnNetwork, SampledCounts
+from embryome.atlas.networks.samples import DrawnNetwork
 from embryome.model.encoder import GENE_EMBEDDINGS
 from embryome.model.neighbours import is_predicted, random_folds
 
@@ -73,18 +73,6 @@ def test_rank_proximity_equals_a_loop_over_cells():
     stand_in = RankProximity({GENE_EMBEDDINGS: torch.zeros(6, 1)}, 2, 1)
     sums = attention_sums(stand_in, ids, np.arange(3), np.arange(2, 6))
     np.testing.assert_allclose(sums, expected[2:, 2:], atol=1e-6)
-
-
-def test_coexpression_keeps_each_genes_highest_correlations():
-    counts = np.random.default_rng(0).poisson(2, (40, 15))
-    counts[:, 14] = 3
-    stored, cells, genes = sparse.csr_matrix(counts), np.arange(5, 35), np.arange(2, 15)
-    sample = SampledCounts(10 * np.arange(40), stored.indptr, stored.indices, stored.data)
-    edges = by_coexpression(sample, device=torch.device("cpu"))(10 * cells, genes, per_gene=3)
-    expected = np.corrcoef(np.log1p(counts[cells][:, genes[:-1]]).T) - np.eye(12)
-    np.testing.assert_allclose(edges.weights[:-1], -np.sort(-expected)[:, :3], atol=1e-5)
-    np.testing.assert_array_equal(edges.targets[:-1, 0], expected.argmax(axis=1))
-    assert edges.weights[-1].max() < 1e-6
 
 
 def modules_of_twenty(rng):

@@ -10,14 +10,15 @@ import pytest
 import embryome as em
 from embryome.atlas.equal_depth import equal_depth
 from embryome.atlas.networks import control_names as names
-from embryome.atlas.networks.attention import by_attention
+from embryome.atlas.networks.candidates import candidate_network
 from embryome.atlas.networks.controls import control_networks
-from embryome.atlas.networks.edges import candidate_network, edge_table
+from embryome.atlas.networks.edges import edge_table
 from embryome.atlas.networks.hourglass import hourglass_controls
 from embryome.atlas.networks.known import known_edges, known_pairs, listed_edges, planted_edges
 from embryome.atlas.networks.measures import control_measures
+from embryome.atlas.networks.method import recipe_of
 from embryome.atlas.networks.stage_topology import stage_topology
-from embryome.atlas.stages import cells_and_panel
+from embryome.atlas.stages import stage_cells
 from embryome.claims.atlas_networks import network_claims
 from embryome.claims.atlas_rows import with_replicate_caveat
 from embryome.claims.verdicts import claims_table
@@ -81,14 +82,17 @@ def thin(atlas, cells, **changes):
     )
 
 
-def networks_of(atlas, thinned, retrained=()):
+def networks_of(atlas, thinned, retrained=(), method="denoised"):
     networks = control_networks(
+        recipe_of(method),
         atlas.trained,
         atlas.tokens,
         thinned.tokens,
         thinned.sample,
         untrained=atlas.untrained,
         retrained=dict(retrained),
+        seed=0,
+        min_cells=20,
         **atlas.settings["attention"],
     )
     return list(networks)
@@ -97,14 +101,16 @@ def networks_of(atlas, thinned, retrained=()):
 @pytest.fixture(scope="module")
 def uncontrolled(atlas):
     """Each stage's edges from all of its cells, and the table of their topology."""
-    stages, panel = cells_and_panel(atlas.tokens, atlas.cells["stage"].to_numpy(), atlas.settings)
-    method, edges, rows = by_attention(atlas.trained, atlas.tokens), {}, []
+    stages = stage_cells(atlas.tokens, atlas.cells["stage"].to_numpy(), STAGES)
+    recipe = recipe_of("denoised")
+    panel = recipe.shared_genes(atlas.tokens, stages.values(), min_cells=20, min_occurrences=1)
+    method, edges, rows = recipe.build(atlas.trained, atlas.tokens), {}, []
     for stage, cells in stages.items():
-        network = candidate_network(method, atlas.tokens, cells, panel)
+        network = candidate_network(recipe, method, atlas.tokens, cells, panel)
         edges[stage] = edge_table(network, edges_per_gene=5)
         options = MEASURING | {"starts": 2, "hubs": 3}
         rows.append(stage_topology(edges[stage], network, stage=stage, **options).network)
-    return SimpleNamespace(edges=edges, topology=pd.concat(rows))
+    return SimpleNamespace(edges=edges, topology=pd.concat(rows).assign(method="denoised"))
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +132,7 @@ def test_every_stage_of_a_draw_has_the_same_depth_cells_and_embryos(atlas, thinn
     write_sample(thinned.sample, tmp_path / "sample.npz")
     sample, cells = read_sample(tmp_path / "sample.npz"), atlas.cells
     design = thinned.design.iloc[0]
-    assert set(np.add.reduceat(sample.counts.data, sample.counts.indptr[:-1])) == {design["depth"]}
+    assert set(thinned.tokens.counts[sample.balanced.ravel()].sum(axis=1).A1) == {design["depth"]}
     assert (len(sample.balanced), len(sample.permuted)) == (5, 19)
     for draw in sample.balanced:
         for stage, rows in zip(STAGES, draw, strict=True):
@@ -160,7 +166,8 @@ def test_fish_numbered_at_each_time_point_are_drawn_as_those_with_names_of_their
 def test_the_figure_has_every_control_even_with_no_exponent(thinned, measures, uncontrolled):
     tables = hourglass_controls(measures, thinned.design, uncontrolled.topology, focus=1)
     axes = figure.draw(design=thinned.design, levels=tables.levels, waists=tables.waists).axes
-    assert [label.get_text() for label in axes[4].get_yticklabels()] == list(names.ORDER)
+    shown = [name for name in names.ORDER if name not in (names.UNTRAINED, names.RANK_PROXIMITY)]
+    assert [label.get_text() for label in axes[4].get_yticklabels()] == shown
     assert "too small" in axes[6].texts[0].get_text().replace("\n", " ")
 
 
@@ -186,7 +193,8 @@ def by_degrees_alone(networks, known):
 
 def test_coexpression_finds_the_planted_edges_and_rewiring_does_not(atlas, networks, measures):
     means = measures.groupby("control")[["precision", "chance"]].mean()
-    assert means.loc[names.COEXPRESSION, "precision"] > 3 * means.loc[names.COEXPRESSION, "chance"]
+    lift = means["precision"] / means["chance"]
+    assert min(lift[names.COEXPRESSION], lift[names.BALANCED]) > 3 > lift[names.SHUFFLED]
     # Rewiring keeps the hubs, and so need not fall to `chance`, where every target is as likely.
     own = [network for network in networks if network.control == names.BALANCED]
     expected, error = by_degrees_alone(own, atlas.known)
@@ -213,9 +221,14 @@ def test_the_number_of_jobs_changes_no_measure(atlas, networks, measures, tmp_pa
     assert names.REWIRED in set(part["control"])
 
 
-def test_a_further_seed_gets_networks_from_its_own_model(atlas):
-    networks = networks_of(atlas, thin(atlas, atlas.cells, permutations=1), {7: atlas.untrained})
+@pytest.mark.parametrize(
+    ("method", "artefact"), [("attention", names.RANK_PROXIMITY), ("blend", names.SHUFFLED)]
+)
+def test_a_method_with_a_model_has_its_own_controls_and_further_seeds(atlas, method, artefact):
+    thinned = thin(atlas, atlas.cells, draws=1, permutations=1)
+    networks = networks_of(atlas, thinned, {7: atlas.untrained}, method)
     weights = {network.control: network.weight for network in networks}
+    assert weights.keys() & {names.RANK_PROXIMITY, names.SHUFFLED} == {artefact}
     assert np.array_equal(weights[f"{names.SEED} 7"], weights[names.UNTRAINED])
     assert not np.array_equal(weights[f"{names.SEED} 7"], weights[names.BALANCED])
 

@@ -34,6 +34,7 @@ def test_the_edges_are_each_genes_highest_mean_attention(cells, every, tmp_path)
     means = pd.DataFrame(sums[np.ix_(held, held)] / counts[held, None], names, names)
 
     settings = {"attention": {"edges_per_gene": 3}, "inference": {"mixed_precision": False}}
+    settings["network"] = {"method": "attention", "min_cells": 1}
     edges = em.network(cells, model, genes=names[::-1] if every > 1 else None, **settings)
     assert list(edges) == ["source", "target", "weight"]
     assert set(edges["source"]) == set(names)
@@ -52,6 +53,17 @@ def test_a_cell_that_fails_qc_is_left_out_and_the_argument_is_unchanged(cells):
     assert list(cells.obs) == list(tiny_atlas().obs)
 
 
+@pytest.mark.parametrize("method", ["denoised", "blend", "coexpression"])
+def test_a_rare_gene_has_no_edge_and_stability_changes_none(cells, method):
+    edges = em.network(cells, tiny_model(), network={"method": method})
+    is_common = cells.X.getnnz(axis=0) >= 20
+    assert not is_common.all()
+    assert {*edges["source"], *edges["target"]} <= {*cells.var_names[is_common]}
+    stable = em.network(cells, tiny_model(), stability=True, network={"method": method})
+    pd.testing.assert_frame_equal(stable.drop(columns="stability"), edges)
+    assert stable["stability"].between(0, 1).all()
+
+
 def test_a_name_that_the_model_lacks_is_reported(cells, caplog):
     genes = [gene.upper() for gene in tiny_model().vocabulary.genes]
     edges = em.network(cells, tiny_model(), genes=[*genes, "mistyped"])
@@ -66,6 +78,8 @@ def test_a_name_that_the_model_lacks_is_reported(cells, caplog):
         ({"attention": {"min_occurrences": 41}}, "takes two genes"),
         ({"attention": {"edges_per_gene": 51}}, "edges_per_gene"),
         ({"qc": {"min_genes": 10**4}}, "No cell"),
+        ({"network": {"method": "pearson"}}, "Choose from"),
+        ({"stability": True, "columns": {"embryo": "embrio"}}, "no column 'embrio'"),
         ({"topology": {"hubs": 3}}, "does not use the setting `topology`"),
     ],
 )

@@ -14,7 +14,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from embryome.atlas.networks import attention
-from embryome.atlas.networks.rivals import RankProximity, coexpression_network
+from embryome.atlas.networks.artefacts import RankProximity
+from embryome.atlas.networks.gene_vectors import product_network
 from embryome.atlas.perturbation import impact as perturbation
 from embryome.atlas.similarity.gene_cosines import embryo_tables
 from embryome.model import (
@@ -203,9 +204,9 @@ def test_gene_similarity_stays_on_the_device(gpu, max_rows, by_level):
     assert gpu.peak > 0
 
 
-def test_coexpression_stays_on_the_device(gpu):
+def test_products_of_gene_vectors_stay_on_the_device(gpu):
     with gpu:
-        edges = coexpression_network(np.ones((9, 6), np.float32), per_gene=3, device=META)
+        edges = product_network(np.ones((6, 9), np.float32), per_gene=3, device=META)
     assert edges.targets.shape == (6, 3)
 
 

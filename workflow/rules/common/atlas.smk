@@ -52,6 +52,21 @@ def per_training_seed(pattern):
     return each(pattern, seed=lambda dataset: setting(dataset, "controls.training_seeds"))
 
 
+def network_step(name, *keys):
+    """Params for a step that imports the file of `network.method` by its name."""
+
+    def method_code(wildcards):
+        method = setting(wildcards.dataset, "network.method")
+        dotted = f"embryome.atlas.networks.methods.{method}"
+        if read_module(dotted) is None:
+            raise WorkflowError(
+                f"Config: network.method: there is no {method!r}. docs/networks.md lists them."
+            )
+        return code_digest(dotted)
+
+    return step(name, *keys, "inference", "device", "seed") | dict(method=method_code)
+
+
 def libraries(wildcards):
     found = gene_set_libraries(wildcards.dataset)
     return {f"library_{name}": path for name, path in found.items()}

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from embryome.arrays import Ints
 from embryome.atlas import balance
-from embryome.atlas.networks.samples import ControlSample, SampledCounts
+from embryome.atlas.networks.samples import ControlSample
 from embryome.errors import InputError
 from embryome.model.tokenizer import Tokenizer, joined
 from embryome.model.tokens import Tokens
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class EqualDepth(NamedTuple):
-    tokens: Tokens  # of the thinned counts; a cell that is too shallow is not kept
+    tokens: Tokens  # thinned. A cell that is too shallow is not kept, and a drawn one has counts.
     sample: ControlSample
     design: pd.DataFrame  # by stage
 
@@ -150,17 +150,14 @@ def equal_depth(
     own = tokens.vocabulary
     vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
     tokenizer = Tokenizer(vocabulary, genes, max_tokens=tokens.ids.shape[1])
-    parts, sampled, start = [], [], 0
+    parts, start = [], 0
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
-        parts.append(tokenizer.encode(thinned, tokens.kept[span]))
-        sampled.append(thinned[is_drawn[span]].astype(np.int32))
-    stacked = sparse.vstack(sampled, format="csr")
-    counts = SampledCounts(
-        np.flatnonzero(is_drawn), stacked.indptr, tokenizer.tokens[stacked.indices], stacked.data
-    )
+        parts.append(tokenizer.encode(thinned, tokens.kept[span], is_drawn[span]))
 
     share = (cells["counts"] >= depth).mean()
     log.info(f"The controls thin each cell to {depth:,} counts, which {share:.0%} of cells reach.")
-    return EqualDepth(joined(parts), ControlSample(**drawn, counts=counts), design)
+    return EqualDepth(
+        replace(joined(parts), batches=tokens.batches), ControlSample(**drawn), design
+    )

@@ -1,6 +1,6 @@
 """The cells of each stage, and the genes that the stages share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,24 @@ from embryome.errors import InputError
 from embryome.model.tokens import Tokens, shared_tokens
 
 
-def cells_and_panel(
-    tokens: Tokens, stages: np.ndarray, settings: Mapping[str, Any]
-) -> tuple[dict[str, Ints], Ints]:
+def stage_cells(tokens: Tokens, stages: np.ndarray, names: Iterable[str]) -> dict[str, Ints]:
     """`stages` names every cell's stage. Only cells that passed quality control count."""
     cells: dict[str, Ints] = {
-        name: np.flatnonzero(tokens.kept & (stages == name)) for name in settings["stages"]
+        name: np.flatnonzero(tokens.kept & (stages == name)) for name in names
     }
     if empty := [name for name, members in cells.items() if not len(members)]:
         raise InputError(
             f"stages: no cell of {', '.join(map(repr, empty))} passed quality control. Remove "
             "the stage, or merge it with another."
         )
+    return cells
+
+
+def cells_and_panel(
+    tokens: Tokens, stages: np.ndarray, settings: Mapping[str, Any]
+) -> tuple[dict[str, Ints], Ints]:
+    """Each stage's cells, and the genes that have a token in every stage."""
+    cells = stage_cells(tokens, stages, settings["stages"])
     panel = shared_tokens(
         tokens.ids,
         cells.values(),

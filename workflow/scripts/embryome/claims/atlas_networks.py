@@ -1,4 +1,4 @@
-"""The claims of Figure 4, the hourglass, and whether attention finds known edges."""
+"""The claims of Figure 4, the hourglass, and whether the networks find known edges."""
 
 import math
 from collections.abc import Iterator
@@ -13,6 +13,11 @@ from embryome.claims.atlas_rows import NO_WAIST, AtlasTables, above, shown, with
 from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
 
 SIGNIFICANCE = 0.05
+ATTENTION = "attention"
+NO_DENSITY = (
+    "Not tested: this method scores every pair of genes, so only `network.method: attention` has a "
+    "density before pruning."
+)
 WAISTS = {
     "cross_module_weight": Claim(
         "Fig. 4A: Cross-module weight is lowest at the focus stage (gap to the next lowest)",
@@ -44,7 +49,7 @@ GROWTH = {
     ),
 }
 KNOWN_EDGES = Claim(
-    "Model: Attention finds more known edges than co-expression (least lead in precision)",
+    "Model: The networks hold more known edges than co-expression (least lead in precision)",
     "attention is read as a regulatory network; not measured",
 )
 
@@ -67,8 +72,8 @@ def waist_claim(draws: Draws, measure: str, whole: Floats, *, focus: int) -> Cla
     waist, seeds = found[names.BALANCED], [name for name in found if name.startswith(names.SEED)]
     p = draws.permutation_p(waist.value, measure, contrasts)
     # Rewiring keeps every degree, and so the exponent.
-    artefacts = [names.RANK_PROXIMITY] + [names.REWIRED] * (measure != "alpha")
-    as_deep = [name for name in artefacts if found[name].value >= waist.value > 0]
+    artefacts = [names.RANK_PROXIMITY, names.SHUFFLED] + [names.REWIRED] * (measure != "alpha")
+    as_deep = [name for name in found if name in artefacts and found[name].value >= waist.value > 0]
     passes = p <= SIGNIFICANCE and not as_deep
     verdicts = [
         above(0, waist, *map(found.__getitem__, seeds)),
@@ -114,22 +119,30 @@ def growth_claim(draws: Draws, measure: str, whole: Floats, steps: Ints) -> Clai
     return from_draws(GROWTH[measure], draws, rise, control, above(0, rise))
 
 
-def known_edges_claim(draws: Draws, tables: AtlasTables) -> Claim:
+def known_edges_claim(draws: Draws, tables: AtlasTables, method: str) -> Claim:
     if "known_edges" not in tables:
         return KNOWN_EDGES._replace(control="Not tested: the config names no `known_network`.")
+    if names.COEXPRESSION not in draws.controls:
+        return KNOWN_EDGES._replace(control="Not tested: `network.method` is co-expression itself.")
     leads = draws.values(names.BALANCED, "precision") - draws.values(
         names.COEXPRESSION, "precision"
     )
     lead = draws.least_of(leads, np.eye(len(draws.embryos), dtype=np.int64))
     means = draws.table.groupby("control")[["precision", "chance"]].mean()
-    rivals = (names.COEXPRESSION, names.UNTRAINED, names.RANK_PROXIMITY, names.REWIRED)
-    listed = {"attention": means.loc[names.BALANCED, "precision"]}
-    listed |= {name: means.loc[name, "precision"] for name in rivals}
+    rivals = (
+        names.COEXPRESSION,
+        names.UNTRAINED,
+        names.RANK_PROXIMITY,
+        names.SHUFFLED,
+        names.REWIRED,
+    )
+    listed = {method: means.loc[names.BALANCED, "precision"]}
+    listed |= {name: means.loc[name, "precision"] for name in rivals if name in means.index}
     listed["chance"] = means.loc[names.BALANCED, "chance"]
     control = ", ".join(f"{name} {shown_value(value)}" for name, value in listed.items())
     control = (
         f"Share of edges that are known, at equal cells and depth: {control}. "
-        f"Attention from all cells: {shown_value(tables['known_edges']['precision'].mean())}."
+        f"From all cells: {shown_value(tables['known_edges']['precision'].mean())}."
     )
     return from_draws(KNOWN_EDGES, draws, lead, control, above(0, lead))
 
@@ -147,6 +160,10 @@ def network_claims(tables: AtlasTables, *, focus: int, margin: float) -> Iterato
     yield comparable_claim(
         draws, uncontrolled(topology, "modularity"), steps[focus - 1], margin=margin
     )
-    for measure in GROWTH:
-        yield growth_claim(draws, measure, uncontrolled(topology, measure), steps)
-    yield known_edges_claim(draws, tables)
+    method = topology["method"].iloc[0] if "method" in topology else ATTENTION
+    for measure, claim in GROWTH.items():
+        if measure == "density_before_pruning" and method != ATTENTION:
+            yield claim._replace(control=NO_DENSITY)
+        else:
+            yield growth_claim(draws, measure, uncontrolled(topology, measure), steps)
+    yield known_edges_claim(draws, tables, method)

@@ -1,4 +1,4 @@
-"""Figure 4 of an atlas: the topology of each stage's attention network."""
+"""Figure 4 of an atlas: the topology of each stage's network, on the genes that all share."""
 
 import textwrap
 
@@ -65,8 +65,12 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     draw_measure(measures[2], networks["clustering"], "Clustering coefficient")
     draw_measure(measures[3], networks["alpha"], "Exponent α of in-degree", networks["alpha_error"])
     draw_measure(measures[4], networks["stage_genes"], "Genes seen in the stage")
-    draw_measure(measures[5], networks["edges_before_pruning"], "Edges before pruning")
-    draw_measure(measures[6], networks["density_before_pruning"], "Density before pruning")
+    method = networks["method"].iloc[0] if "method" in networks else "attention"
+    unpruned = ("Edges before pruning", "Density before pruning")
+    if method != "attention":
+        unpruned = ("Pairs that score above 0", "Their share of all pairs")
+    draw_measure(measures[5], networks["edges_before_pruning"], unpruned[0])
+    draw_measure(measures[6], networks["density_before_pruning"], unpruned[1])
     for axes in measures:
         label_stage_axis(axes, stages)
     if networks["alpha"].isna().all():
@@ -82,7 +86,7 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     handles = [Line2D([], [], marker=m, color=c, label=name) for name, m, c in ALGORITHMS.values()]
     handles.append(Line2D([], [], color=PALETTE[5], label="Power law"))
     handles.append(Line2D([], [], color=PALETTE[2], linestyle="--", label="Lognormal"))
-    size = f"{networks['genes'].iloc[0]:,} genes in\nevery stage"
+    size = f"Method: {method}\n{networks['genes'].iloc[0]:,} genes in\nevery stage"
     key.legend(handles=handles, loc="center", title=size, alignment="left")
     key.set_axis_off()
     label_panels([*measures, *tails])

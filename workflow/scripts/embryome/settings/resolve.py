@@ -17,6 +17,7 @@ SECTIONS = {
         "atlas_input",
         "atlas_model",
         "atlas_analysis",
+        "atlas_network",
         "atlas_controls",
         "atlas_bridge",
         "atlas_simulation",

@@ -1,14 +1,13 @@
 """The controls' working files: thinned tokens, the cells drawn, and each draw's network."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from embryome.atlas.networks.samples import ControlSample, DrawnNetwork, SampledCounts
+from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
 
 TYPES = [pa.string(), *[pa.int64()] * 4, *[pa.list_(pa.int32())] * 3, pa.list_(pa.float32())]
 SCHEMA = pa.schema(zip(DrawnNetwork._fields, TYPES, strict=True))
@@ -16,13 +15,12 @@ ARRAYS = ["tokens", "source", "target", "weight"]
 
 
 def write_sample(sample: ControlSample, path: Path) -> None:
-    np.savez(path, balanced=sample.balanced, permuted=sample.permuted, **vars(sample.counts))
+    np.savez(path, balanced=sample.balanced, permuted=sample.permuted)
 
 
 def read_sample(path: Path) -> ControlSample:
     with np.load(path) as stored:
-        counts = SampledCounts(*(stored[field.name] for field in fields(SampledCounts)))
-        return ControlSample(stored["balanced"], stored["permuted"], counts)
+        return ControlSample(stored["balanced"], stored["permuted"])
 
 
 def write_networks(networks: Iterable[DrawnNetwork], path: Path) -> None:

@@ -1,10 +1,10 @@
-"""`attention/<stage>.npz`: a stage's network before it is pruned."""
+"""A stage's network before it is pruned, as in `attention/<stage>.npz`, and its resamples."""
 
 from pathlib import Path
 
 import numpy as np
 
-from embryome.atlas.networks.edges import CandidateNetwork, StrongestEdges
+from embryome.atlas.networks.edges import CandidateNetwork, Resamples, StrongestEdges
 
 PER_GENE = ("targets", "weights", "sent", "received", "occurrences")
 
@@ -26,3 +26,12 @@ def read_candidates(path: Path) -> CandidateNetwork:
                 **{name: stored[name] for name in PER_GENE}, n_edges=int(stored["n_edges"])
             ),
         )
+
+
+def write_resamples(resamples: Resamples, path: Path) -> None:
+    np.savez(path, **vars(resamples))
+
+
+def read_resamples(path: Path) -> Resamples:
+    with np.load(path) as stored:
+        return Resamples(stored["targets"], stored["weights"], str(stored["over"]))

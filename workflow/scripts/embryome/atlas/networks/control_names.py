@@ -8,6 +8,7 @@ PERMUTED = "stage labels permuted"
 UNTRAINED = "untrained model"
 COEXPRESSION = "co-expression"
 RANK_PROXIMITY = "rank proximity"
+SHUFFLED = "shuffled counts"
 REWIRED = "rewired"
 SEED = "training seed"
 ORDER = (
@@ -17,6 +18,7 @@ ORDER = (
     UNTRAINED,
     COEXPRESSION,
     RANK_PROXIMITY,
+    SHUFFLED,
     REWIRED,
     PERMUTED,
 )

@@ -1,4 +1,4 @@
-"""Each stage's network in each draw of embryos, for the model and for its controls."""
+"""Each stage's network in each draw of embryos, by the chosen method and by its controls."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -7,34 +7,40 @@ import numpy as np
 
 from embryome.arrays import Ints
 from embryome.atlas.networks import control_names as names
-from embryome.atlas.networks.attention import by_attention
-from embryome.atlas.networks.edges import Method, genes_held, prune
-from embryome.atlas.networks.rivals import RankProximity, by_coexpression
+from embryome.atlas.networks.artefacts import RankProximity, with_shuffled_counts
+from embryome.atlas.networks.edges import Method, prune
+from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.methods import coexpression
 from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
 from embryome.model.encoder import Encoder
-from embryome.model.tokens import Tokens, shared_tokens
+from embryome.model.tokens import Tokens
+from embryome.streams import stream
 
+# A draw is small and thinned, and only its topology counts, so its genes need fewer cells.
+CELLS_PER_SIGHTING, FEWEST_SIGHTINGS = 20, 3
 log = logging.getLogger(__name__)
 
 
 def drawn_networks(
     control: str,
+    recipe: Recipe,
     method: Method,
     tokens: Tokens,
     draws: Ints,
     *,
     edges_per_gene: int,
+    min_cells: int,
     min_occurrences: int,
 ) -> Iterator[DrawnNetwork]:
     """`draws` is draws x stages x cells. Each draw has the genes that its own stages share."""
     log.debug("{}: {} draws of {} stages with {:,} cells".format(control, *draws.shape))
-    size = tokens.vocabulary.size
+    least = min(min_cells, max(FEWEST_SIGHTINGS, draws.shape[2] // CELLS_PER_SIGHTING))
     for draw, stages in enumerate(draws):
-        genes = shared_tokens(
-            tokens.ids, stages, vocabulary_size=size, min_occurrences=min_occurrences
+        genes = recipe.shared_genes(
+            tokens, stages, min_cells=least, min_occurrences=min_occurrences
         )
         for order, cells in enumerate(stages):
-            facts = control, draw, order, genes_held(tokens, cells)
+            facts = control, draw, order, int(np.count_nonzero(recipe.cells_with(tokens, cells)))
             if len(genes) < 2:
                 yield DrawnNetwork(*facts, 0, genes, genes[:0], genes[:0], np.empty(0))
                 continue
@@ -43,7 +49,8 @@ def drawn_networks(
             yield DrawnNetwork(*facts, edges.n_edges, genes, *pruned)
 
 
-def control_networks(
+def control_methods(
+    recipe: Recipe,
     trained: Encoder,
     whole: Tokens,
     thinned: Tokens,
@@ -51,27 +58,44 @@ def control_networks(
     *,
     untrained: Encoder,
     retrained: Mapping[int, Encoder],
-    edges_per_gene: int,
-    min_occurrences: int,
+    seed: int,
+) -> Iterator[tuple[str, Method, Tokens]]:
+    """The controls that mean something for this method. Their order picks their random streams."""
+    yield names.EQUAL_CELLS, recipe.build(trained, whole), whole
+    own = recipe.build(trained, thinned)
+    yield names.BALANCED, own, thinned
+    yield names.PERMUTED, own, thinned
+    if recipe.uses_model:
+        yield names.UNTRAINED, recipe.build(untrained, thinned), thinned
+    if recipe.reads_counts:
+        stages = map(np.unique, sample.balanced.swapaxes(0, 1))
+        shuffled = with_shuffled_counts(thinned, stages, stream(seed, "atlas.shuffled_counts"))
+        yield names.SHUFFLED, recipe.build(trained, shuffled), shuffled
+    else:
+        stand_in = RankProximity(trained.weights, trained.layers, trained.heads)
+        yield names.RANK_PROXIMITY, recipe.build(stand_in, thinned), thinned
+    if recipe.uses_model:
+        for training_seed, encoder in retrained.items():
+            yield f"{names.SEED} {training_seed}", recipe.build(encoder, thinned), thinned
+    if recipe != coexpression.RECIPE:
+        yield names.COEXPRESSION, coexpression.RECIPE.build(trained, thinned), thinned
+
+
+def control_networks(
+    recipe: Recipe,
+    trained: Encoder,
+    whole: Tokens,
+    thinned: Tokens,
+    sample: ControlSample,
+    *,
+    untrained: Encoder,
+    retrained: Mapping[int, Encoder],
+    seed: int,
+    **limits: int,
 ) -> Iterator[DrawnNetwork]:
-    """`retrained` has a model for each further seed. The order picks each one's random stream."""
-    encoders = {
-        names.BALANCED: trained,
-        names.PERMUTED: trained,
-        names.UNTRAINED: untrained,
-        names.RANK_PROXIMITY: RankProximity(trained.weights, trained.layers, trained.heads),
-    } | {f"{names.SEED} {seed}": encoder for seed, encoder in retrained.items()}
-    methods = {
-        names.EQUAL_CELLS: by_attention(trained, whole),
-        **{control: by_attention(encoder, thinned) for control, encoder in encoders.items()},
-        names.COEXPRESSION: by_coexpression(sample.counts, device=trained.device),
-    }
-    for control, method in methods.items():
-        yield from drawn_networks(
-            control,
-            method,
-            whole if control == names.EQUAL_CELLS else thinned,
-            sample.permuted if control == names.PERMUTED else sample.balanced,
-            edges_per_gene=edges_per_gene,
-            min_occurrences=min_occurrences,
-        )
+    """`retrained` has a model for each further seed. `limits` are those of `drawn_networks`."""
+    for control, method, tokens in control_methods(
+        recipe, trained, whole, thinned, sample, untrained=untrained, retrained=retrained, seed=seed
+    ):
+        draws = sample.permuted if control == names.PERMUTED else sample.balanced
+        yield from drawn_networks(control, recipe, method, tokens, draws, **limits)

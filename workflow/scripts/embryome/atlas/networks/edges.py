@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from embryome.arrays import Floats, Ints
-from embryome.model.tokens import Tokens, occurrences
 
 # The most that `attention.edges_per_gene` may be. All pairs would take gigabytes per stage.
 CANDIDATES_PER_GENE = 50
@@ -40,15 +39,13 @@ class CandidateNetwork:
     edges: StrongestEdges
 
 
-def genes_held(tokens: Tokens, cells: Ints) -> int:
-    counts = occurrences(tokens.ids, cells, vocabulary_size=tokens.vocabulary.size)
-    return int(np.count_nonzero(counts))
+@dataclass(frozen=True)
+class Resamples:
+    """The same genes' candidates again, from halves of the data."""
 
-
-def candidate_network(method: Method, tokens: Tokens, cells: Ints, genes: Ints) -> CandidateNetwork:
-    edges = method(cells, genes, per_gene=CANDIDATES_PER_GENE)
-    names = tokens.vocabulary.names(genes)
-    return CandidateNetwork(names, genes, len(cells), genes_held(tokens, cells), edges)
+    targets: Ints  # this and the next are resamples x genes x candidates
+    weights: Floats
+    over: str  # what was resampled, in words
 
 
 def prune(targets: Ints, weights: Floats, *, per_gene: int) -> tuple[Ints, Ints, Floats]:
@@ -62,3 +59,14 @@ def edge_table(network: CandidateNetwork, *, edges_per_gene: int) -> pd.DataFram
     edges, genes = network.edges, np.array(network.genes, dtype=object)
     sources, targets, weights = prune(edges.targets, edges.weights, per_gene=edges_per_gene)
     return pd.DataFrame({"source": genes[sources], "target": genes[targets], "weight": weights})
+
+
+def stable_edges(
+    network: CandidateNetwork, resamples: Resamples, *, edges_per_gene: int
+) -> pd.DataFrame:
+    """`edge_table`, with the share of the resamples whose pruning keeps each edge too."""
+    edges, kept = network.edges, np.s_[:, :, :edges_per_gene]
+    sources, targets, _ = prune(edges.targets, edges.weights, per_gene=edges_per_gene)
+    again = np.where(resamples.weights[kept] > 0, resamples.targets[kept], -1)
+    repeats = (again[:, sources] == targets[:, None]).any(axis=2)
+    return edge_table(network, edges_per_gene=edges_per_gene).assign(stability=repeats.mean(axis=0))

@@ -59,6 +59,16 @@ def number_by_size(membership: Ints) -> Ints:
     return np.argsort(order)[membership] + 1
 
 
+def partitions(graph: ig.Graph, *, algorithm: str, starts: int, rng: np.random.Generator) -> Ints:
+    """Starts x genes: the modules of an undirected graph that each random start arrives at."""
+    search = {
+        "louvain": lambda: graph.community_multilevel(weights="weight"),
+        "leiden": lambda: graph.community_leiden("modularity", weights="weight"),
+    }[algorithm]
+    with seeded_igraph(rng):
+        return np.array([search().membership for _ in range(starts)])
+
+
 def find_modules(
     graph: ig.Graph, *, algorithm: str, starts: int, rng: np.random.Generator
 ) -> Modules:
@@ -66,13 +76,7 @@ def find_modules(
     graph = undirected(graph)
     weights = np.array(graph.es["weight"])
     first, second = np.array(graph.get_edgelist()).T
-    search = {
-        "louvain": lambda: graph.community_multilevel(weights="weight"),
-        "leiden": lambda: graph.community_leiden("modularity", weights="weight"),
-    }[algorithm]
-    with seeded_igraph(rng):
-        found = np.array([search().membership for _ in range(starts)])
-
+    found = partitions(graph, algorithm=algorithm, starts=starts, rng=rng)
     modularity = np.array([graph.modularity(row.tolist(), weights="weight") for row in found])
     crosses = found[:, first] != found[:, second]
     return Modules(

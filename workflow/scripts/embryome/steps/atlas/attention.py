@@ -1,7 +1,7 @@
 """One stage's attention among the genes that all stages share."""
 
-from embryome.atlas.networks.attention import by_attention
-from embryome.atlas.networks.edges import candidate_network
+from embryome.atlas.networks.candidates import candidate_network
+from embryome.atlas.networks.methods.attention import RECIPE
 from embryome.atlas.stages import cells_and_panel
 from embryome.steps.job import Job
 from embryome.store.model import load_encoder
@@ -17,5 +17,5 @@ def run(job: Job) -> None:
     cells = stages[job.wildcards["stage"]]
     print(f"{len(cells):,} cells, and {len(panel):,} genes that occur in every stage")
     encoder = load_encoder(job.input["model"], device=settings["device"], **settings["inference"])
-    network = candidate_network(by_attention(encoder, tokens), tokens, cells, panel)
+    network = candidate_network(RECIPE, RECIPE.build(encoder, tokens), tokens, cells, panel)
     write_candidates(network, job.output["attention"])
