@@ -86,7 +86,8 @@ OPTIONAL_ANALYSES = [
     (DOMAINS, "Figure 2", "fig2"),
     (CELL_TYPES, "Figure 3", "fig3"),
     (STAGES, "Figure 4 and regulatory influence", "fig4 influence"),
-    (GENE_SETS, "Terms enriched in regulatory influence", ""),
+    (STAGES, "Modules, and what marks each stage", "modules"),
+    (GENE_SETS, "Terms enriched in modules and in regulatory influence", ""),
     (WAIST, "Controls of the hourglass", "fig4_controls"),
     (DOMAINS, "Collective modes in the latent space", "latent_modes"),
 ]
