@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
+from sklearn.utils.sparsefuncs import inplace_column_scale, inplace_row_scale
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.edges import Method
@@ -46,16 +47,18 @@ def leading_axes(scaled: sparse.csr_matrix, removed: Floats, rank: int) -> tuple
 def denoised_vectors(logs: sparse.csr_matrix, batches: Ints) -> Floats:
     """From cells x genes of log(1 + count), a vector for each gene, no longer than 1."""
     depths = logs.sum(axis=1, dtype=float).A1
-    logs, batches, depths = logs[depths > 0], batches[depths > 0], depths[depths > 0]
+    has_any = depths > 0
+    scaled, batches, depths = logs[has_any].astype(float), batches[has_any], depths[has_any]
     nothing = np.zeros((logs.shape[1], 1))
     if len(depths) < 2:
         return nothing
     # A deep cell's counts vary more, and this gives all cells the same noise.
-    scaled, removed = sparse.diags(depths**-0.5) @ logs, nuisances(depths, batches)
+    inplace_row_scale(scaled, depths**-0.5)
+    removed = nuisances(depths, batches)
     squares = scaled.power(2).sum(axis=0).A1
     left = squares - np.square(scaled.T @ removed).sum(axis=1)
-    scaled = scaled @ sparse.diags(np.where(left > 1e-6 * squares, left, np.inf) ** -0.5)
-    room = min(len(depths) - removed.shape[1], np.count_nonzero(scaled.getnnz(axis=0)))
+    inplace_column_scale(scaled, np.where(left > 1e-6 * squares, left, np.inf) ** -0.5)
+    room = min(len(depths) - removed.shape[1], np.count_nonzero(squares))
     if room < 2:
         return nothing
     variances, axes = leading_axes(scaled, removed, min(AXES, 1 + max(1, room // 2)))
