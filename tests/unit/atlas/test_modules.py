@@ -108,13 +108,16 @@ def tables(describe):
     return describe()
 
 
-def drawn_text(tables, folder, stages=STAGES):
+def drawn(tables, folder, stages=STAGES):
     files = {name: [folder / name] for name in ATLAS["modules"].tables}
     for name, (path,) in files.items():
         write_table(tables[name], path)
     style = {"font_size": 7, "dpi": 50}
-    figure = draw_figure("modules", files, figures=style, simulated=False, stages=stages)
-    return [text.get_text() for axes in figure.axes for text in axes.texts]
+    return draw_figure("modules", files, figures=style, simulated=False, stages=stages)
+
+
+def drawn_text(*arguments):
+    return [text.get_text() for axes in drawn(*arguments).axes for text in axes.texts]
 
 
 def test_each_planted_event_is_named():
@@ -259,6 +262,13 @@ def test_one_stage_without_annotation_is_named_by_genes(describe, cells, planted
     tables = describe(members, {"01": networks["01"]}, plain, annotated=False)
     assert tables["markers"].empty
     assert "tf14, gene15, gene16" in drawn_text(tables, tmp_path, {"01": []})
+
+
+def test_the_figure_says_which_stages_could_not_be_tested(describe, cells, tmp_path):
+    embryos = cells["embryo"].mask(cells["stage"] == "01", "one batch")
+    axes = drawn(describe(cells=cells.assign(embryo=embryos)), tmp_path).axes
+    (history,) = [each for each in axes if each.get_title() == "Stage"]
+    assert [tick.get_text() for tick in history.get_xticklabels()] == ["01 (no test)", "02", "NA"]
 
 
 @pytest.mark.parametrize("empty", [["02"], list(STAGES)])

@@ -91,7 +91,7 @@ def draw_history(
     axes: Axes,
     modules: pd.DataFrame,
     links: pd.DataFrame,
-    marked: pd.DataFrame,
+    markers: pd.DataFrame,
     rows: pd.Index,
     stages: list[str],
     colours: dict[int, str],
@@ -107,9 +107,12 @@ def draw_history(
     fill = modules["programme"].map(colours).tolist()
     x, y = points(modules)
     axes.scatter(x, y, s=sizes, c=fill, lw=0.3, edgecolors="white", zorder=2)
-    x, y = points(marked)
+    tested = set(markers["stage"][markers["p"].notna()])
+    whole = markers[(markers["kind"] == "programme") & markers["programme"].isin(rows)]
+    x, y = points(whole[whole["marks"] == "yes"])
     axes.scatter(x + 0.07 * len(stages), y - 0.25, s=20, marker="*", c="black", lw=0, zorder=3)
-    axes.set_xticks(range(len(stages)), [shortened(stage, 18) for stage in stages], **SLANTED)
+    labels = [shortened(stage, 18) + " (no test)" * (stage not in tested) for stage in stages]
+    axes.set_xticks(range(len(stages)), labels, **SLANTED)
     axes.set(xlim=(-0.5, len(stages) - 0.5), title="Stage")
     axes.spines["left"].set_visible(False)
 
@@ -211,9 +214,7 @@ def draw(
     widths = [2.75, 1.15, *([1.2, 1.8] if len(grids) > 1 else [3])]
     names, history, *maps = bottom.subplots(1, len(widths), sharey=True, width_ratios=widths)
     draw_names(names, programmes.set_index("programme").loc[rows], colours)
-    is_marker = (markers["kind"] == "programme") & (markers["marks"] == "yes")
-    marked = markers[is_marker & markers["programme"].isin(rows)]
-    draw_history(history, modules, links, marked, rows, order, colours)
+    draw_history(history, modules, links, markers, rows, order, colours)
     for axes, (level, grid) in zip(maps, grids.items(), strict=True):
         shown, held = (
             grid["activity"].shape[1],
