@@ -23,6 +23,8 @@ LARGEST_SET = 200  # WormCat's larger sets are such as "Unassigned"
 def atlas_and_late_cells(shared, name):
     path, column, late = ATLASES[name]
     atlas = anndata.read_h5ad(shared / "data" / path)
+    if "gene_short_name" in atlas.var:  # by which WormNet and WormCat know the genes
+        atlas.var_names = atlas.var["gene_short_name"].astype(str).tolist()
     return atlas, atlas[atlas.obs[column].isin(late)].copy()
 
 

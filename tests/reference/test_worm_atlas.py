@@ -94,8 +94,11 @@ def test_a_model_in_the_first_stored_format_opens(shared):
 
 
 def test_a_stages_network_holds_its_own_genes(results):
-    early, late = (read_table(results / "networks" / f"{name}.tsv") for name in ("early", "late"))
-    assert "che-1" in set(late["source"]) - set(early["source"])
+    own, shared = (
+        set(read_table(results / path)["source"])
+        for path in ("networks/late.tsv", "topology/late/edges.tsv")
+    )
+    assert own > shared
     assert read_table(results / "tables" / "hubs.tsv")["cells"].min() >= 20
 
 
