@@ -154,7 +154,7 @@ def test_fish_numbered_at_each_time_point_are_drawn_as_those_with_names_of_their
     files, found, embryos = {"counts": tmp_path / "x.csv", "sheet": tmp_path / "sheet.csv"}, {}, {}
     for key, embryo in {"own": "name", "joined": ["time", "fish"], "merged": "fish"}.items():
         columns = {"cell": "cell", "time": "time", "embryo": embryo}
-        columns |= {"domain": None, "cell_type": None}
+        columns |= {"domain": None, "cell_type": None, "batch": None}
         cells = cell_table(read_annotations(sheet.index, columns, **files), STAGES)
         found[key], embryos[key] = thin(atlas, cells), cells["embryo"].nunique()
     assert embryos == {"own": 40, "joined": 40, "merged": 4}

@@ -22,10 +22,13 @@ def test_the_edges_are_each_genes_highest_mean_attention(cells, every, tmp_path)
     stock = BertForMaskedLM.from_pretrained(tmp_path / "model", attn_implementation="eager")
     tokens, size = model.tokenize(cells), model.vocabulary.size
     sums, counts = np.zeros((size, size)), np.zeros(size)
-    for cell in tokens.ids[tokens.kept]:
+    for cell, levels in zip(tokens.ids[tokens.kept], tokens.levels[tokens.kept], strict=True):
         ids = cell[cell > 0]
+        inputs, places = (torch.tensor(row[None, : len(ids)]).long() for row in (cell, levels))
         with torch.no_grad():
-            layers = stock(torch.tensor(ids[None]).long(), output_attentions=True).attentions
+            # With no mask, transformers would read the levels as the starts of packed sequences.
+            seen = torch.ones_like(inputs)
+            layers = stock(inputs, seen, position_ids=places, output_attentions=True).attentions
         sums[np.ix_(ids, ids)] += torch.cat(layers).mean(dim=(0, 1)).numpy()
         counts[ids] += 1
     np.fill_diagonal(sums, 0)

@@ -7,14 +7,14 @@ import numpy as np
 
 from embryome.arrays import Ints
 from embryome.atlas.networks.edges import CANDIDATES_PER_GENE, CandidateNetwork, Method, Resamples
-from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.method import MethodRecipe
 from embryome.errors import InputError
 from embryome.model.tokens import Tokens
 from embryome.streams import stream
 
 
 def candidate_network(
-    recipe: Recipe, method: Method, tokens: Tokens, cells: Ints, genes: Ints
+    recipe: MethodRecipe, method: Method, tokens: Tokens, cells: Ints, genes: Ints
 ) -> CandidateNetwork:
     if len(genes) < 2:
         raise InputError(

@@ -9,7 +9,7 @@ from embryome.arrays import Ints
 from embryome.atlas.networks import control_names as names
 from embryome.atlas.networks.artefacts import RankProximity, with_shuffled_counts
 from embryome.atlas.networks.edges import Method, prune
-from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.method import MethodRecipe
 from embryome.atlas.networks.methods import coexpression
 from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
 from embryome.model.encoder import Encoder
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def drawn_networks(
     control: str,
-    recipe: Recipe,
+    recipe: MethodRecipe,
     method: Method,
     tokens: Tokens,
     draws: Ints,
@@ -50,7 +50,7 @@ def drawn_networks(
 
 
 def control_methods(
-    recipe: Recipe,
+    recipe: MethodRecipe,
     trained: Encoder,
     whole: Tokens,
     thinned: Tokens,
@@ -82,7 +82,7 @@ def control_methods(
 
 
 def control_networks(
-    recipe: Recipe,
+    recipe: MethodRecipe,
     trained: Encoder,
     whole: Tokens,
     thinned: Tokens,

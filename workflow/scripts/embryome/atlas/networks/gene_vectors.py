@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.attention import strongest_edges
@@ -28,7 +29,8 @@ def by_products(
 
     def method(cells: Ints, genes: Ints, *, per_gene: int) -> StrongestEdges:
         cells = cells[has_counts[cells]]
-        found = vectors(cells, genes) if len(cells) > 1 else np.zeros((len(genes), 1))
+        with threadpool_limits(1, "blas"):  # whose rounding depends on the threads
+            found = vectors(cells, genes) if len(cells) > 1 else np.zeros((len(genes), 1))
         return product_network(found, per_gene=per_gene, device=device)
 
     return method

@@ -17,7 +17,7 @@ from embryome.model.tokens import Tokens, occurrences
 
 
 @dataclass(frozen=True)
-class Recipe:
+class MethodRecipe:
     build: Callable[[Encoder, Tokens], Method]  # does once what every set of cells can share
     reads_counts: bool  # or else only the genes that have a token
     uses_model: bool
@@ -47,7 +47,7 @@ class Recipe:
         return np.flatnonzero(np.bincount(np.concatenate(own)) == len(own))
 
 
-def recipe_of(name: str) -> Recipe:
+def recipe_of(name: str) -> MethodRecipe:
     known = [module.name for module in pkgutil.iter_modules(methods.__path__)]
     if name not in known:
         raise InputError(f"network.method: there is no {name!r}. Choose from: {', '.join(known)}.")

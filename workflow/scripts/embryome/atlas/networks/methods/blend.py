@@ -7,7 +7,7 @@ from sklearn.utils.extmath import randomized_svd
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.edges import Method
 from embryome.atlas.networks.gene_vectors import by_products, standardised
-from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.method import MethodRecipe
 from embryome.atlas.networks.methods.denoised import denoiser
 from embryome.errors import InputError
 from embryome.model.embeddings import cell_embeddings
@@ -50,4 +50,4 @@ def by_blend(encoder: Encoder, tokens: Tokens) -> Method:
     return by_products(vectors, tokens, encoder.device)
 
 
-RECIPE = Recipe(by_blend, reads_counts=True, uses_model=True)
+RECIPE = MethodRecipe(by_blend, reads_counts=True, uses_model=True)

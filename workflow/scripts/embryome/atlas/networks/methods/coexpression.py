@@ -5,7 +5,7 @@ import numpy as np
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.edges import Method
 from embryome.atlas.networks.gene_vectors import by_products, standardised
-from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.method import MethodRecipe
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import Tokens
 
@@ -21,4 +21,4 @@ def by_coexpression(encoder: Encoder, tokens: Tokens) -> Method:
     return by_products(vectors, tokens, encoder.device)
 
 
-RECIPE = Recipe(by_coexpression, reads_counts=True, uses_model=False)
+RECIPE = MethodRecipe(by_coexpression, reads_counts=True, uses_model=False)

@@ -10,7 +10,7 @@ from sklearn.utils.sparsefuncs import inplace_column_scale, inplace_row_scale
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.edges import Method
 from embryome.atlas.networks.gene_vectors import by_products
-from embryome.atlas.networks.method import Recipe
+from embryome.atlas.networks.method import MethodRecipe
 from embryome.model.encoder import Encoder
 from embryome.model.gene_axes import log_counts
 from embryome.model.tokens import Tokens
@@ -81,4 +81,4 @@ def by_denoising(encoder: Encoder, tokens: Tokens) -> Method:
     return by_products(denoiser(tokens), tokens, encoder.device)
 
 
-RECIPE = Recipe(by_denoising, reads_counts=True, uses_model=False)
+RECIPE = MethodRecipe(by_denoising, reads_counts=True, uses_model=False)
