@@ -25,7 +25,7 @@ def draw(*, summary: pd.DataFrame, embryos: pd.DataFrame) -> Figure:
     if hubs.empty:
         note(
             figure.subplots(),
-            "No matched cell holds two genes of a hub's neighbourhood and a control for them.",
+            "No cell holds two genes of a hub's neighbourhood and a control for them.",
         )
         return figure
     excess, impact, masked, degree = panels = figure.subplots(1, 4, width_ratios=(2, 1, 1, 1))

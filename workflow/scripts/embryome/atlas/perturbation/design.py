@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from embryome.arrays import Bools, Ints
-from embryome.atlas.perturbation.matching import matched_cells, nearest_in_rank
+from embryome.atlas.perturbation.matching import matched_cells, nearest_in_rank, spread_over_embryos
 from embryome.atlas.perturbation.trials import (
     TokenNetwork,
     Trial,
@@ -25,6 +26,7 @@ from embryome.streams import stream
 
 log = logging.getLogger(__name__)
 
+CANDIDATES_PER_CELL = 2  # leaves room to match the stages in length
 TRIAL_COLUMNS = [*Trial._fields, "stage", "stage_order", "degree", "control_degree"]
 TARGET_COLUMNS = ["scheme", "size", "stage", "hub", "gene"]
 
@@ -65,6 +67,27 @@ def rank_controls(trials: pd.DataFrame, ids: Ints, in_panel: Bools, *, seed: int
         nearest_in_rank(masked, in_panel[ids[row]], rng=rng) if len(control) else control
         for row, masked, control in trials[["row", "masked", "control"]].itertuples(index=False)
     ]
+
+
+def in_matched_cells(
+    trials: Mapping[str, Iterable[Trial]],
+    lengths: Ints,
+    embryos: Ints,
+    *,
+    cells: int,
+    rng: np.random.Generator,
+) -> dict[str, list[Trial]]:
+    """Matches the stages among the cells that have a trial, which in shallow data are few.
+
+    Each stage's `trials` come cell by cell, and are drawn only until there are enough.
+    """
+    found = {}
+    for stage, drawn in trials.items():
+        by_cell = islice(groupby(drawn, lambda trial: trial.row), CANDIDATES_PER_CELL * cells)
+        found[stage] = {row: list(own) for row, own in by_cell}
+    groups = {stage: np.array(list(rows)) for stage, rows in found.items() if rows}
+    chosen = matched_cells(groups, lengths, embryos, size=cells, rng=rng) if groups else {}
+    return {s: [trial for row in chosen.get(s, []) for trial in found[s][row]] for s in found}
 
 
 def plan_perturbations(
@@ -118,8 +141,26 @@ def plan_perturbations(
         (scheme, "", focus_stage, "", gene) for scheme in pools for gene in names(enriched[scheme])
     ]
     draws: dict[str, Any] = {"repeats": repeats, "rng": rng}
-    for order, (stage, edges) in enumerate(zip(stages, networks, strict=True)):
-        network, own = token_network(edges, tokens.vocabulary), matched[stage]
+    # A network may hold genes that have counts but no token, and these cannot be masked.
+    graphs = {
+        stage: token_network(edges, tokens.vocabulary).among(in_panel)
+        for stage, edges in zip(stages, networks, strict=True)
+    }
+    around_hubs = []
+    for m in neighbourhood_sizes:
+        possible = {}
+        for stage, network in graphs.items():
+            found = network.neighbourhoods(hubs=hubs, size=m)
+            rows = spread_over_embryos(stages[stage], embryos, rng=rng)
+            possible[stage] = hub_trials(
+                ids, rows, network, found, tolerance=degree_tolerance, **draws
+            )
+            for genes in map(names, found):
+                targets += [("hub", m, stage, genes[0], gene) for gene in genes]
+        around_hubs += [in_matched_cells(possible, tokens.lengths, embryos, cells=cells, rng=rng)]
+
+    for order, (stage, network) in enumerate(graphs.items()):
+        own = matched[stage]
         drawn = list(random_trials(ids, own, in_panel, sizes=[1, *random_sizes], **draws))
         for scheme, rows, sizes in (
             ("transcription_factor", own, [1]),
@@ -127,11 +168,7 @@ def plan_perturbations(
         ):
             is_hit = is_target[scheme]
             drawn += targeted_trials(scheme, ids, rows, in_panel, is_hit, sizes=sizes, **draws)
-        for m in neighbourhood_sizes:
-            found = network.neighbourhoods(hubs=hubs, size=m)
-            drawn += hub_trials(ids, own, network, found, tolerance=degree_tolerance, **draws)
-            for genes in map(names, found):
-                targets += [("hub", m, stage, genes[0], gene) for gene in genes]
+        drawn += [trial for by_stage in around_hubs for trial in by_stage[stage]]
         planned += trial_rows(drawn, ids, network.degrees(), stage, order)
 
     trials = pd.DataFrame(planned, columns=TRIAL_COLUMNS)

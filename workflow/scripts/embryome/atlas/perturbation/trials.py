@@ -40,6 +40,11 @@ class TokenNetwork:
         strengths = np.bincount(others, self.weights[touches])
         return np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]
 
+    def among(self, is_kept: Bools) -> "TokenNetwork":
+        edges = is_kept[self.sources] & is_kept[self.targets]
+        ends = self.sources[edges], self.targets[edges]
+        return TokenNetwork(*ends, self.weights[edges], self.vocabulary_size)
+
     def neighbourhoods(self, *, hubs: int, size: int) -> list[Ints]:
         """Each is a hub and then its strongest neighbours. A hub with too few is left out."""
         leading = np.argsort(-self.degrees(), kind="stable")[:hubs]
@@ -117,7 +122,8 @@ def hub_trials(
         (degrees > 0) & ~own & ~membership(network.neighbours(members[0]), vocabulary_size=size)
         for members, own in zip(neighbourhoods, is_member, strict=True)
     ]
-    for cell in cells:
+    is_in_any = np.any([np.zeros(size, dtype=bool), *is_member], axis=0)
+    for cell in cells[is_in_any[ids[cells]].sum(axis=1) >= MIN_MEMBERS_IN_CELL]:
         log_degrees, done = np.log1p(degrees[ids[cell]]), 0
         for hub in rng.permutation(len(neighbourhoods)):
             masked = np.flatnonzero(is_member[hub][ids[cell]])
