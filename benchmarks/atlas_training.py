@@ -1,6 +1,7 @@
-"""Times a simulated atlas from h5ad to embeddings: `atlas_training.py FOLDER [SHARE] [CORES]`.
+"""Times a simulated atlas from h5ad to embeddings: `atlas_training.py FOLDER [TENTHS] [CORES]`.
 
-The atlas has Zebrahub's genes and SHARE times its cells, and the model is the default one.
+It has Zebrahub's genes, and TENTHS copies of a simulated tenth of its cells. Held-out cells then
+have twins in training, so only the time and memory mean anything. The model is the default one.
 FOLDER keeps the counts for the next run, and needs 8 GB. CORES 0 only simulates them.
 """
 
@@ -8,9 +9,12 @@ import json
 import resource
 import shutil
 import sys
+from itertools import repeat
 from pathlib import Path
 
+import anndata
 import numpy as np
+import pandas as pd
 
 from embryome.settings.defaults import dataset_settings
 from embryome.simulate.atlas import OBS_NAMES, AtlasSettings, SimulatedAtlas, simulate_atlas
@@ -19,7 +23,7 @@ from embryome.tables import read_table
 from harness import PROJECT
 from workflow_runs import jobs_by_rule, snakemake_command, timed_run
 
-CELLS = 120_444
+TENTH, COUNTS = 12_044, "atlas.h5ad"
 LIKE_ZEBRAHUB = {
     "genes": 32_060,
     "cell_types": 154,
@@ -27,7 +31,7 @@ LIKE_ZEBRAHUB = {
     "cell_imbalance": 1,
     "depth_imbalance": 1,
 }
-DATASET = {"kind": "atlas", "counts": "atlas.h5ad", "columns": OBS_NAMES, "device": "cpu"}
+DATASET = {"kind": "atlas", "counts": COUNTS, "columns": OBS_NAMES, "device": "cpu"}
 
 
 def simulated(**sizes: float) -> SimulatedAtlas:
@@ -36,20 +40,26 @@ def simulated(**sizes: float) -> SimulatedAtlas:
     return simulate_atlas(design, settings, rng=np.random.default_rng(0))
 
 
-def write_atlas(path: Path, cells: int) -> None:
-    """Every cell is drawn anew, since training stops early on counts that teach it nothing."""
-    atlas = simulated(cells=cells, **LIKE_ZEBRAHUB)
-    partial = path.with_suffix(".partial")
-    write_in_blocks(partial, obs=atlas.obs, var=atlas.var, blocks=atlas.blocks(), dtype="f4")
-    partial.rename(path)
-
-
-def main(place: str, share: str = "1", cores: str = "2") -> None:
-    cells = round(float(share) * CELLS)
-    folder = Path(place) / f"{cells}-cells"
+def atlas_folder(place: Path, tenths: int) -> Path:
+    """Where the counts lie. They are written unless an earlier run left them."""
+    folder = place / f"{tenths * TENTH}-cells"
+    if (folder / COUNTS).exists():
+        return folder
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / "atlas.h5ad").exists():
-        write_atlas(folder / "atlas.h5ad", cells)
+    if tenths == 1:
+        atlas = simulated(cells=TENTH, **LIKE_ZEBRAHUB)
+        obs, var, blocks = atlas.obs, atlas.var, atlas.blocks()
+    else:
+        tenth = anndata.read_h5ad(atlas_folder(place, 1) / COUNTS)
+        obs = pd.concat([tenth.obs.add_suffix(f"-{copy}", axis=0) for copy in range(tenths)])
+        var, blocks = tenth.var, repeat(tenth.X, tenths)
+    write_in_blocks(folder / "partial", obs=obs, var=var, blocks=blocks, dtype="f4")
+    (folder / "partial").rename(folder / COUNTS)
+    return folder
+
+
+def main(place: str, tenths: str = "10", cores: str = "2") -> None:
+    folder, cells = atlas_folder(Path(place), int(tenths)), int(tenths) * TENTH
     if cores == "0":
         return
     shutil.rmtree(folder / "results", ignore_errors=True)

@@ -41,9 +41,10 @@ DATA = {
     "worm": Data("worm/worm_embryo.h5ad", "cell.type", "embryo.time.bin", "batch"),
     "amphioxus": AMPHIOXUS,
     "amphioxus10000": AMPHIOXUS._replace(cells=10_000),
+    "amphioxus3000": AMPHIOXUS._replace(cells=3000),
 }
 # scVI is slow, so on amphioxus it gets a sample and one seed.
-WITH_SCVI = [("worm", SEEDS), ("amphioxus10000", SEEDS[:1])]
+WITH_SCVI = [("worm", SEEDS), ("amphioxus3000", SEEDS[:1])]
 needs_scvi = pytest.mark.skipif(not embedders.HAS_SCVI, reason="scvi-tools is not installed")
 
 
