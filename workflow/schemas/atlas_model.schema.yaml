@@ -18,8 +18,8 @@ properties:
         type: integer
         minimum: 8
         maximum: 8192
-        default: 256
-        presets: {small: 128, paper: 512}
+        default: 1024
+        presets: {small: 512, paper: 512}
   model:
     type: object
     properties:
@@ -44,8 +44,8 @@ properties:
         description: Size of a block's feed-forward layer.
         type: integer
         minimum: 4
-        default: 256
-        presets: {small: 128, paper: 1152}
+        default: 128
+        presets: {small: 64, paper: 1152}
       dropout:
         description: Dropout of hidden states in training. `paper` has BERT's default.
         type: number
@@ -77,7 +77,7 @@ properties:
         description: Without `epochs`, training sees at most this many cells times the square root of their number.
         type: number
         exclusiveMinimum: 0
-        default: 3500
+        default: 3800
         presets: {small: 1500}
       batch_size:
         description: Cells per step.
@@ -89,7 +89,7 @@ properties:
         description: AdamW's peak rate, which falls in a line to zero by the end.
         type: number
         exclusiveMinimum: 0
-        default: 0.003
+        default: 0.008
         presets: {paper: 0.0005}
       warmup:
         description: Share of the steps over which the rate rises to its peak.
@@ -98,10 +98,11 @@ properties:
         maximum: 1
         default: 0.06
       weight_decay:
-        description: AdamW's decay, of all but biases and layer norms.
+        description: AdamW's decay. Under hidden molecules, that of the gene vectors follows the number of cells.
         type: number
         minimum: 0
-        default: 0.01
+        default: 0.1
+        presets: {paper: 0.01}
       clip_norm:
         description: The gradient is scaled down to at most this norm.
         type: number
@@ -120,7 +121,7 @@ properties:
         maximum: 0.5
         default: 0.1
       start:
-        description: "`informed` starts from the main axes along which the cells differ. `random` is the paper's, and needs far more data."
+        description: "For masked tokens, `informed` starts from gene frequencies and co-occurrence. `random` is the paper's, and needs far more data."
         enum: [informed, random]
         default: informed
         presets: {paper: random}
@@ -240,7 +241,7 @@ properties:
             items: {type: number, exclusiveMinimum: 0}
             minItems: 2
             maxItems: 2
-            default: [0.0005, 0.01]
+            default: [0.002, 0.02]
             presets: {paper: [0.0001, 0.003]}
           weight_decay:
             description: The lowest and highest decay, searched on a log scale.

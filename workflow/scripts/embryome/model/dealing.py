@@ -22,14 +22,21 @@ def heads(tosses: Ints, rng: np.random.Generator) -> Ints:
     return drawn
 
 
-def deal(counts: csr_matrix, rng: np.random.Generator) -> Halves:
+def deal(counts: csr_matrix, rng: np.random.Generator, shares: Floats | None = None) -> Halves:
+    """A molecule is seen with its cell's chance in `shares`, or else with one of a half."""
+
     def holding(values: Ints) -> csr_matrix:
         half = csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape, copy=True)
         half.eliminate_zeros()
         return half
 
     whole = counts.data.astype(np.int64)
-    seen = heads(whole, rng)
+    if shares is None:
+        seen = heads(whole, rng)
+    else:
+        chances = np.repeat(shares, np.diff(counts.indptr))
+        seen, many = (rng.random(len(whole)) < chances).astype(np.int64), np.flatnonzero(whole != 1)
+        seen[many] = rng.binomial(whole[many], chances[many])
     return Halves(holding(seen), holding(whole - seen))
 
 

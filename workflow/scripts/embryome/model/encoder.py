@@ -14,13 +14,25 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from embryome.arrays import Ints
-from embryome.model.hardware import cells_per_batch, to_device
+from embryome.model.hardware import cells_per_batch, rows_per_batch, to_device
 from embryome.model.tokens import PAD
 
 GENE_EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
 OUTPUT_BIAS = "cls.predictions.bias"
 LAYER_NORM_EPS = 1e-12
 BY_LEVEL = "position_ids_are_count_levels"  # a key of config.json
+CELL_HEAD = "cell_head"
+PAIRED_TOKENS = 256  # of a cell with count levels, the most whose pairs are ever scored
+
+
+def cell_head(directions: Tensor, weights: Mapping[str, Tensor], prefix: str = "") -> Tensor:
+    def linear(name: str, values: Tensor) -> Tensor:
+        return F.linear(values, weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"])
+
+    predictors = linear(
+        "out", directions + linear("contract", F.gelu(linear("expand", directions)))
+    )
+    return predictors - predictors.mean(dim=-1, keepdim=True)
 
 
 @dataclass(frozen=True)
@@ -33,7 +45,7 @@ class Encoder:
     mixed_precision: bool = False
     dropout: float = 0.0
     attention_dropout: float = 0.0
-    by_level: bool = False  # whether position ids are count levels, and not ranks
+    by_level: bool = False  # if so, positions are count levels, and the first block only pools
 
     @classmethod
     def of(cls, model: Any, *, mixed_precision: bool = False, training: bool = False) -> Self:
@@ -74,6 +86,10 @@ class Encoder:
         """Cells for inference, from a bound on the float32 arrays that a block holds at once."""
         inner = (len(weight) for name, weight in self.weights.items() if "intermediate" in name)
         per_token = 10 * self.width + 2 * max(inner, default=0)
+        if self.by_level and max_tokens > PAIRED_TOKENS:
+            wanted = 2**14 if self.device.type == "cpu" else 2**20
+            fitting = rows_per_batch(self.device, row_bytes=4 * max_tokens * per_token)
+            return max(1, min(wanted // max_tokens, fitting))
         per_pair = self.heads * (self.layers + 1) + 6  # the scores, their mean and its indices
         cell_bytes = 4 * max_tokens * (per_token + max_tokens * per_pair)
         return cells_per_batch(self.device, max_tokens=max_tokens, cell_bytes=cell_bytes)
@@ -98,42 +114,27 @@ class Encoder:
         with self.precision():
             return self._through(self.layers - 1, ids, visible, levels)
 
-    def sampled_cells(
-        self, ids: Tensor, visible: Tensor, levels: Tensor, queries: Tensor
-    ) -> Tensor:
-        """The mean gene embedding at a few positions, which estimates that over all of them.
+    def cell_states(self, ids: Tensor, levels: Tensor) -> Tensor:
+        """The half of a cell's embedding that the head reads, with zeros for the other half.
 
-        With so few queries it is cheaper to project them than every key and value.
+        All of a cell's tokens hold it alike, so only the first passes through the block.
         """
-        layer, size = self.layers - 2, self.width // self.heads
-        key, value = (f"bert.encoder.layer.{layer}.attention.self.{r}" for r in ("key", "value"))
-        keys, values = (
-            self.weights[f"{n}.weight"].view(self.heads, size, -1) for n in (key, value)
-        )
-        with self.precision():
-            hidden = self._through(layer, ids, visible, levels)
-            asking = self._at(hidden, queries)
-            sought = (self._project(layer, "query", asking) @ keys).flatten(1, 2) / math.sqrt(size)
-            scores = (sought @ hidden.mT).masked_fill(~visible[:, None, :], -math.inf)
-            attention = F.dropout(scores.softmax(dim=-1), self.attention_dropout)
-            context = (attention @ hidden).unflatten(1, (self.heads, -1)) @ values.mT
-            context = context + self.weights[f"{value}.bias"].view(self.heads, 1, size)
-            return self._finish_block(layer, asking, context).mean(dim=1)
+        hidden = self._embed(ids, levels, levels)
+        state = self._finish_block(0, hidden[:, :1], self._pooled(hidden, ids != PAD))[:, 0]
+        return F.pad(state[:, : self.width // 2], (0, self.width // 2))
 
-    def molecule_logits(
-        self, cells: Tensor, genes: Tensor | None = None, noise: Tensor | float = 0.0
-    ) -> Tensor:
-        """From centred cell embeddings, the logits of these tokens, or else of all."""
+    def molecule_logits(self, cells: Tensor, genes: Tensor | None = None) -> Tensor:
+        """From cell embeddings, the logits of these tokens, or else of all."""
         table, bias = self.weights[GENE_EMBEDDINGS], self.weights[OUTPUT_BIAS]
         if genes is not None:
             table, bias = table.index_select(0, genes), bias.index_select(0, genes)
-        with self.precision():
-            return F.linear(self.cell_predictors(cells, noise), table, bias)
+        return F.linear(self.cell_predictors(cells), table, bias)
 
-    def cell_predictors(self, cells: Tensor, noise: Tensor | float = 0.0) -> Tensor:
-        """What the output layer sees of a cell. Only its embedding's direction counts."""
-        directions = F.normalize(cells, dim=-1) * math.sqrt(self.width) + noise
-        return self._transform(directions[:, None])[:, 0]
+    def cell_predictors(self, cells: Tensor) -> Tensor:
+        """What the output layer sees of a cell. Only the direction of its state counts."""
+        half = self.width // 2
+        directions = F.normalize(cells[..., :half], dim=-1) * math.sqrt(half)
+        return F.pad(cell_head(directions, self.weights, f"{CELL_HEAD}."), (half, 0))
 
     def predictors(self, hidden: Tensor, visible: Tensor | None, positions: Tensor) -> Tensor:
         """From gene embeddings, what the output layer sees at the last block's only queries."""
@@ -149,11 +150,16 @@ class Encoder:
     def mean_attention(
         self, ids: Tensor, visible: Tensor | None, ranks: Tensor, levels: Tensor | None = None
     ) -> Tensor:
-        """Cells x queries x keys, over all heads and layers, for tokens in any order."""
+        """Cells x queries x keys, over all heads and layers, for tokens in any order.
+
+        A block that only pools attends alike from every query, and is left out.
+        """
         sums = []
         with self.precision():
             hidden = self._embed(ids, ranks, levels)
-            for layer in range(self.layers):
+            if self.by_level:
+                hidden = self._block(0, hidden, hidden, visible)
+            for layer in range(self.by_level, self.layers):
                 rounded = self._rounded(hidden)
                 scores = self._scores(layer, rounded, rounded, visible)
                 attention = torch.softmax(scores, dim=-1, out=scores)
@@ -161,7 +167,7 @@ class Encoder:
                     context = attention @ self._project(layer, "value", rounded)
                     hidden = self._finish_block(layer, hidden, context)
                 sums.append(reduce(Tensor.add_, attention.unbind(dim=1)))
-        return reduce(Tensor.add_, sums).float().div_(self.layers * self.heads)
+        return reduce(Tensor.add_, sums).float().div_(len(sums) * self.heads)
 
     def _rounded(self, hidden: Tensor) -> Tensor:
         return hidden.bfloat16() if self.mixed_precision else hidden
@@ -209,7 +215,21 @@ class Encoder:
         projected = self._linear(f"bert.encoder.layer.{layer}.attention.self.{role}", hidden)
         return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
+    def _pooled(self, hidden: Tensor, visible: Tensor | None) -> Tensor:
+        """The first block's context where its query is a constant, in time linear in the tokens."""
+        name, size = "bert.encoder.layer.0.attention.self", self.width // self.heads
+        keys, values, query, shift = (
+            self.weights[f"{name}.{part}"].view(self.heads, size, -1)
+            for part in ("key.weight", "value.weight", "query.bias", "value.bias")
+        )
+        scores = (hidden @ (query * keys).sum(dim=1).T).mT / math.sqrt(size)
+        if visible is not None:
+            scores = scores.masked_fill(~visible[:, None, :], -math.inf)
+        return (scores.softmax(dim=-1) @ hidden)[:, :, None] @ values.mT + shift.mT
+
     def _block(self, layer: int, asking: Tensor, hidden: Tensor, visible: Tensor | None) -> Tensor:
+        if self.by_level and layer == 0:
+            return self._finish_block(layer, asking, self._pooled(hidden, visible))
         values = self._project(layer, "value", hidden)
         if self.mixed_precision and self.device.type == "cpu":
             # In bfloat16 on a CPU, torch's fused kernel takes two to three times as long.

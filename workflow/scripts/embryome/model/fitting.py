@@ -15,24 +15,20 @@ from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
 from embryome.model.architecture import Architecture, new_model
-from embryome.model.dealing import mean_shares
-from embryome.model.encoder import OUTPUT_BIAS, Encoder
-from embryome.model.gene_axes import MOST_CELLS, gene_axes, some_cells
+from embryome.model.as_bert import write_into
+from embryome.model.encoder import OUTPUT_BIAS
 from embryome.model.hardware import choose_device
 from embryome.model.hidden_molecules import HiddenMolecules
 from embryome.model.informed_start import inform
 from embryome.model.masked_tokens import MaskedTokens
-from embryome.model.pooling_start import start_pooling
 from embryome.model.split import configured_split
 from embryome.model.tokens import Tokens
 from embryome.model.training import START, Progress, Recipe, Trainer
 from embryome.store.resume import save_atomically
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
-# Gene embeddings forget in a few epochs of 10,000 cells, and in as many of a larger atlas.
-DECAY_TIMES_CELLS, STRONGEST_DECAY = 10_000, 1.0
-CELLS_FOR_CENTRE = 4000
-LAST_BLOCK_CELLS, LAST_BLOCK_TOKENS, LAST_BLOCK_BATCH = 2000, 48, 16
+LAST_BLOCK_CELLS, LAST_BLOCK_TOKENS, LAST_BLOCK_BATCH = 1000, 64, 16
+LAST_BLOCK_RATE = 0.003
 log = logging.getLogger(__name__)
 
 
@@ -43,29 +39,22 @@ def new_trainer(tokens: Tokens, settings: Mapping[str, Any], cells: Ints | None 
     split, rng = configured_split(tokens, settings, cells), np.random.default_rng([seed, START])
     shape = {"vocabulary_size": tokens.vocabulary.size, "max_tokens": tokens.ids.shape[1]}
     model = new_model(architecture, **shape, seed=seed, by_level=tokens.levels is not None)
-    is_informed = recipe.start == "informed"
     if tokens.levels is None:
-        if is_informed:
+        if recipe.start == "informed":
             inform(model, tokens.ids, split.training, rank=recipe.start_rank, rng=rng)
         masked = MaskedTokens(tokens, split, mask_share=recipe.mask_share)
         return Trainer(model.to(device), masked, recipe, seed=seed)
-    axes = gene_axes(tokens.counts, split.training, rank=recipe.start_rank, rng=rng)
-    shares = mean_shares(tokens.counts[some_cells(split.training, MOST_CELLS, rng)])
-    start_pooling(model, shares, axes if is_informed else None)
-    task = HiddenMolecules(tokens, split, axes, device=device, seed=seed)
-    decay = min(STRONGEST_DECAY, DECAY_TIMES_CELLS / len(split.training))
-    return Trainer(model.to(device), task, recipe, seed=seed, gene_decay=decay)
+    sizes = {"width": architecture.width // 2, "feed_forward": architecture.feed_forward}
+    task = HiddenMolecules(tokens, split, **sizes, device=device, seed=seed)
+    return Trainer(model.to(device).requires_grad_(False), task, recipe, seed=seed)
 
 
 @torch.no_grad()
-def keep_origin(trainer: Trainer) -> None:
-    """Moves what only the task knew into the weights: the mean cell, and the mean batch."""
+def complete_bert(trainer: Trainer) -> None:
+    """Hidden molecules train a model of their own, which now becomes the BERT's first block."""
     if isinstance(task := trainer.task, HiddenMolecules):
-        encoder = Encoder.of(trainer.model)
-        shift = encoder.weights[f"bert.encoder.layer.{encoder.layers - 2}.output.LayerNorm.bias"]
-        shift -= task.centre(encoder, CELLS_FOR_CENTRE)
-        if task.offsets is not None:
-            encoder.weights[OUTPUT_BIAS].add_(task.mean_offsets())
+        write_into(trainer.model, task.model, task.tokens.vocabulary, sample=task.typical)
+        trainer.model.get_parameter(OUTPUT_BIAS).add_(task.mean_offsets())
 
 
 def train_last_block(trainer: Trainer, tokens: Tokens, settings: Mapping[str, Any]) -> None:
@@ -78,8 +67,14 @@ def train_last_block(trainer: Trainer, tokens: Tokens, settings: Mapping[str, An
         short, {**settings, "training": settings["training"] | {"held_out": 0}}
     )
     for name, part in model.named_parameters():
-        part.requires_grad_(f".layer.{model.config.num_hidden_layers - 1}." in name)
-    recipe = replace(trainer.recipe, epochs=1, batch_size=LAST_BLOCK_BATCH, compile=False)
+        part.requires_grad_(".layer.1." in name or ".transform." in name)
+    recipe = replace(
+        trainer.recipe,
+        epochs=1,
+        batch_size=LAST_BLOCK_BATCH,
+        learning_rate=LAST_BLOCK_RATE,
+        compile=False,
+    )
     task = MaskedTokens(short, split, mask_share=recipe.mask_share)
     for _ in Trainer(model, task, recipe, seed=trainer.seed).steps():
         pass
@@ -91,7 +86,7 @@ def untrained_model(
 ) -> BertForMaskedLM:
     """As it is before the first step of training. It reads `training`, `seed` and `device`."""
     trainer = new_trainer(tokens, {**settings, "model": vars(architecture)})
-    keep_origin(trainer)
+    complete_bert(trainer)
     return trainer.model
 
 
@@ -138,7 +133,7 @@ def train_model(
                 f"{progress.training_loss:.3f}, held out {progress.validation_loss:.3f}, "
                 f"{progress.cells_per_second:,.0f} cells/s"
             )
-    keep_origin(trainer)
+    complete_bert(trainer)
     if tokens.levels is not None:
         train_last_block(trainer, tokens, settings)
     # Speed stays in the log, so that the table is the same on every run.

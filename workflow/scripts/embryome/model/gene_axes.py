@@ -12,6 +12,7 @@ from embryome.arrays import Floats, Ints
 MOST_CELLS = 20_000
 PRIOR_TOTAL = 5  # shrinks the genes that few cells hold
 POWER_ITERATIONS = 4
+DAMPING = 0.25  # of common genes. At 0.5, what varies in their levels is lost among rare genes.
 
 
 class GeneAxes(NamedTuple):
@@ -29,14 +30,18 @@ def some_cells(cells: Ints, most: int, rng: np.random.Generator) -> Ints:
 
 
 def log_counts(counts: csr_matrix) -> csr_matrix:
-    return counts.astype(np.float32).log1p()
+    """After each cell is scaled to the median total."""
+    totals = np.maximum(counts.sum(axis=1).A1, 1)
+    return (
+        diags((np.median(totals) / totals).astype(np.float32)) @ counts.astype(np.float32)
+    ).log1p()
 
 
 def gene_axes(counts: csr_matrix, cells: Ints, *, rank: int, rng: np.random.Generator) -> GeneAxes:
-    """Correspondence analysis of log(1 + count), whose first axis is only depth and is dropped."""
+    """The SVD of scaled log counts, whose first axis is only their mean and is dropped."""
     logs = log_counts(counts[some_cells(cells, MOST_CELLS, rng)])
     depths, totals = logs.sum(axis=1).A1, logs.sum(axis=0).A1 + np.float32(PRIOR_TOTAL)
-    scaled = diags(np.maximum(depths, np.float32(1e-6)) ** -0.5) @ logs @ diags(totals**-0.5)
+    scaled = diags(np.maximum(depths, np.float32(1e-6)) ** -0.5) @ logs @ diags(totals**-DAMPING)
     with threadpool_limits(1, "blas"):  # or rounding would make the tokens depend on the threads
         _, sizes, axes = randomized_svd(
             scaled.tocsr(),

@@ -65,7 +65,7 @@ def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     return sent(np.ascontiguousarray(array, dtype=np.int64), device)
 
 
-def floats_to_device(array: np.ndarray, device: torch.device) -> Tensor:
+def floats_to_device(array: np.ndarray | list[float], device: torch.device) -> Tensor:
     return sent(np.ascontiguousarray(array, dtype=np.float32), device)
 
 

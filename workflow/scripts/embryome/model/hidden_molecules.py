@@ -1,7 +1,6 @@
-"""The default task: from half of a cell's molecules, its embedding predicts the other half."""
+"""The default task: from some of a cell's molecules, its embedding predicts the others."""
 
-import math
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,32 +8,37 @@ from scipy.sparse import csr_matrix
 from torch import Tensor
 
 from embryome.arrays import Floats, Ints
+from embryome.model.cell_model import CellModel, Pool
 from embryome.model.dealing import deal, mean_shares, target_shares
 from embryome.model.encoder import Encoder
-from embryome.model.gene_axes import GeneAxes, some_cells
+from embryome.model.gene_axes import some_cells
 from embryome.model.hardware import floats_to_device, to_device
-from embryome.model.levels import leading_tokens
+from embryome.model.levels import LEVEL_WEIGHTS, leading_tokens, pool_weights, token_levels
 from embryome.model.split import CellSplit
-from embryome.model.tokens import FIRST_GENE, MASK, Tokens, trimmed
+from embryome.model.tokens import FIRST_GENE, MASK, Tokens
 from embryome.streams import stream
 
-SEEN_SHARE = 5 / 8  # of `max_tokens`, since half of the molecules hold fewer genes
-QUERIES, QUERIES_TO_SCORE = 2, 16
-NOISE = 0.4
+SEEN_SHARES = 0.25, 0.65  # each cell's is drawn from this range at each step
 # The softmax covers the most informative genes, and a fresh sample of the others at each step.
-ALWAYS_PREDICTED, SOMETIMES_PREDICTED = 2000, 1000
-CELLS_TO_SCORE, CELLS_AT_ONCE = 512, 128
+ALWAYS_PREDICTED, SOMETIMES_PREDICTED = 3000, 1000
+GENE_DECAY_PER_EPOCH, MOST_GENE_DECAY_PER_STEP = 0.3, 0.03
+MOST_INNER_NOISE = 0.5
+CELLS_TO_SCORE, TYPICAL_CELLS = 1000, 2000
+CELLS_AT_ONCE = 256
 
 
 class MoleculeBatch(NamedTuple):
-    ids: Tensor
-    visible: Tensor
-    levels: Tensor
-    queries: Tensor  # cells x a few positions, whose mean stands in for that of all
+    pool: Pool
+    batches: Tensor  # each cell's technical batch
     genes: Tensor  # the tokens that the softmax covers
     shares: Tensor  # cells x those tokens
+    inner_noise: Tensor
     noise: Tensor
-    offsets: Tensor | None  # what each cell's technical batch adds to its logits
+
+
+def noise_level(*, cells: int, depth: float) -> float:
+    """Few or shallow cells need more noise, or the model would learn them by heart."""
+    return 0.5 * float(np.clip((10_000 / cells) ** 0.3 * (800 / max(depth, 1)) ** 0.6, 0.3, 1.6))
 
 
 def seen_tokens(tokens: Tokens, seen: csr_matrix, *, length: int) -> tuple[Ints, Ints]:
@@ -45,99 +49,6 @@ def seen_tokens(tokens: Tokens, seen: csr_matrix, *, length: int) -> tuple[Ints,
     return ids, levels
 
 
-def molecule_loss(encoder: Encoder, batch: MoleculeBatch) -> Tensor:
-    """No shape in it depends on the data, as CUDA graphs require."""
-    cells = encoder.sampled_cells(batch.ids, batch.visible, batch.levels, batch.queries)
-    logits = encoder.molecule_logits(cells - cells.mean(dim=0), batch.genes, batch.noise)
-    if batch.offsets is not None:
-        logits = logits + batch.offsets
-    return -(batch.shares * logits.float().log_softmax(dim=1)).sum() / len(cells)
-
-
-class HiddenMolecules:
-    eager_loss = static_loss = staticmethod(molecule_loss)
-
-    def __init__(
-        self, tokens: Tokens, split: CellSplit, axes: GeneAxes, *, device: torch.device, seed: int
-    ) -> None:
-        self.tokens, self.counts, self.cells = tokens, tokens.counts, split.training
-        self.length = math.ceil(SEEN_SHARE * tokens.ids.shape[1])
-        by_information = FIRST_GENE + np.argsort(-axes.information[FIRST_GENE:], kind="stable")
-        self.always, self.sometimes = np.split(by_information, [ALWAYS_PREDICTED])
-        rng = stream(seed, "model.checks")
-        self.checked = np.resize(some_cells(split.held_out, CELLS_TO_SCORE, rng), CELLS_TO_SCORE)
-        self.questions, self.seed = deal(self.counts[self.checked], rng), seed
-        self.offsets = None if tokens.batches is None else self.batch_offsets(device)
-        self.parameters = [] if self.offsets is None else [self.offsets]
-
-    def batch_offsets(self, device: torch.device) -> Tensor:
-        """They start at each batch's gene frequencies, which the cells then need not explain."""
-        batches, overall = np.asarray(self.tokens.batches), mean_shares(self.counts[self.cells])
-        offsets = np.zeros((batches.max() + 1, len(overall)))
-        for batch in np.unique(batches[self.cells]):
-            counts = self.counts[self.cells[batches[self.cells] == batch]]
-            expected = overall * counts.nnz
-            offsets[batch] = np.log((mean_shares(counts) * counts.nnz + 5) / (expected + 5))
-        return floats_to_device(offsets, device).requires_grad_()
-
-    def offsets_of(self, cells: Ints, genes: Tensor | slice) -> Tensor | None:
-        if self.offsets is None or self.tokens.batches is None:
-            return None
-        return self.offsets[:, genes][to_device(self.tokens.batches[cells], self.offsets.device)]
-
-    def mean_offsets(self) -> Tensor:
-        offsets = cast(Tensor, self.offsets)
-        sizes = np.bincount(np.asarray(self.tokens.batches)[self.cells], minlength=len(offsets))
-        return floats_to_device(sizes / sizes.sum(), offsets.device) @ offsets
-
-    def inputs(
-        self, seen: csr_matrix, queries: int, rng: np.random.Generator, *, is_static: bool = False
-    ) -> tuple[Ints, Ints, Ints]:
-        ids, levels = seen_tokens(self.tokens, seen, length=self.length)
-        ids = ids if is_static else trimmed(ids)
-        asking = rng.random((len(ids), queries)) * np.count_nonzero(ids, axis=1)[:, None]
-        return ids, levels[:, : ids.shape[1]], asking.astype(np.int64)
-
-    def batch(
-        self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
-    ) -> MoleculeBatch:
-        seen, hidden = deal(self.counts[cells], rng)
-        inputs = self.inputs(seen, QUERIES, rng, is_static=is_static)
-        others = rng.choice(self.sometimes, min(SOMETIMES_PREDICTED, len(self.sometimes)), False)
-        covered = np.sort(np.concatenate([self.always, others]))
-        ids, levels, queries, genes = (to_device(x, encoder.device) for x in (*inputs, covered))
-        shares = target_shares(hidden[:, covered]).toarray()
-        noise = NOISE * rng.standard_normal((len(cells), encoder.width), dtype=np.float32)
-        floats = (floats_to_device(values, encoder.device) for values in (shares, noise))
-        return MoleculeBatch(
-            ids, ids != 0, levels, queries, genes, *floats, self.offsets_of(cells, genes)
-        )
-
-    @torch.no_grad()
-    def embed_halves(self, encoder: Encoder, seen: csr_matrix) -> Tensor:
-        rng, parts = stream(self.seed, "model.queries"), []
-        for start in range(0, seen.shape[0], CELLS_AT_ONCE):
-            inputs = self.inputs(seen[start : start + CELLS_AT_ONCE], QUERIES_TO_SCORE, rng)
-            ids, levels, queries = (to_device(part, encoder.device) for part in inputs)
-            parts.append(encoder.sampled_cells(ids, ids != 0, levels, queries))
-        return torch.cat(parts)
-
-    def centre(self, encoder: Encoder, most: int) -> Tensor:
-        """The mean embedding of half a training cell, which the head takes as its origin."""
-        rng = stream(self.seed, "model.centre")
-        halves = deal(self.counts[some_cells(self.cells, most, rng)], rng)
-        return self.embed_halves(encoder, halves.seen).mean(dim=0)
-
-    @torch.no_grad()
-    def held_out_loss(self, encoder: Encoder) -> float:
-        seen, hidden = self.questions
-        cells = self.embed_halves(encoder, seen) - self.centre(encoder, CELLS_TO_SCORE // 2)
-        logits = encoder.molecule_logits(cells)
-        if (offsets := self.offsets_of(self.checked, slice(None))) is not None:
-            logits += offsets
-        return float(np.nanmean(hidden_losses(logits, hidden)))
-
-
 def hidden_losses(logits: Tensor, hidden: csr_matrix) -> Floats:
     """Each cell's cross-entropy over all genes, or NaN if none of its molecules is hidden."""
     shares = target_shares(hidden).tocoo()
@@ -145,3 +56,106 @@ def hidden_losses(logits: Tensor, hidden: csr_matrix) -> Floats:
     at = (to_device(index, logits.device) for index in (shares.row, shares.col - FIRST_GENE))
     sums = np.bincount(shares.row, shares.data * logs[tuple(at)].cpu().numpy(), len(logs))
     return np.where(hidden.getnnz(axis=1) > 0, -sums, np.nan)
+
+
+class HiddenMolecules:
+    """It trains a `CellModel` of its own, and leaves the BERT that it is given alone."""
+
+    betas = 0.9, 0.99
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        split: CellSplit,
+        *,
+        width: int,
+        feed_forward: int,
+        device: torch.device,
+        seed: int,
+    ) -> None:
+        self.tokens, self.counts, self.cells = tokens, tokens.counts, split.training
+        self.device, information = device, tokens.vocabulary.weight_of_token
+        self.weights = pool_weights(information)
+        by_information = FIRST_GENE + np.argsort(-information[FIRST_GENE:], kind="stable")
+        self.always, self.sometimes = np.split(by_information, [ALWAYS_PREDICTED])
+        self.batches = np.zeros(len(tokens.ids), int) if tokens.batches is None else tokens.batches
+
+        rng = stream(seed, "model.checks")
+        self.checked = np.resize(some_cells(split.held_out, CELLS_TO_SCORE, rng), CELLS_TO_SCORE)
+        self.questions = deal(self.counts[self.checked], rng)
+        typical = self.counts[some_cells(self.cells, TYPICAL_CELLS, rng)]
+        halves, depth = deal(typical, rng), np.median(typical.sum(axis=1).A1)
+        self.typical, self.noise = (
+            self.pool(halves.seen),
+            noise_level(cells=len(self.cells), depth=depth),
+        )
+        self.model = CellModel(
+            mean_shares(halves.hidden),
+            width=width,
+            feed_forward=feed_forward,
+            batches=int(self.batches.max()) + 1,
+        ).to(device)
+        self.parameters: list[Tensor] = list(self.model.parameters())
+
+    def decays(self, *, batch_size: int, learning_rate: float, weight_decay: float) -> list[float]:
+        per_step = GENE_DECAY_PER_EPOCH * batch_size / len(self.cells)
+        own = {"table": min(per_step, MOST_GENE_DECAY_PER_STEP) / learning_rate}
+        own |= {"bias": 0.0, "offsets": 0.0}
+        return [own.get(name, weight_decay) for name, _ in self.model.named_parameters()]
+
+    def pool(self, seen: csr_matrix, *, is_static: bool = False) -> Pool:
+        most = self.tokens.ids.shape[1]
+        if self.device.type == "cpu" and not is_static:
+            values = LEVEL_WEIGHTS[token_levels(seen.data, most)] * self.weights[seen.indices]
+            pool = csr_matrix((values, seen.indices, seen.indptr), shape=seen.shape)
+            pool.data /= np.repeat(pool.sum(axis=1).A1, np.diff(pool.indptr))
+            return pool
+        ids, levels = seen_tokens(self.tokens, seen, length=most)
+        values = LEVEL_WEIGHTS[levels] * self.weights[ids] * (ids >= FIRST_GENE)
+        values /= np.maximum(values.sum(axis=1, keepdims=True), 1e-12)
+        return to_device(ids, self.device), floats_to_device(values, self.device)
+
+    def batch(
+        self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
+    ) -> MoleculeBatch:
+        seen, hidden = deal(self.counts[cells], rng, rng.uniform(*SEEN_SHARES, len(cells)))
+        others = rng.choice(self.sometimes, min(SOMETIMES_PREDICTED, len(self.sometimes)), False)
+        genes = np.sort(np.concatenate([self.always, others]))
+        inner, outer = rng.standard_normal((2, len(cells), self.model.table.shape[1]))
+        return MoleculeBatch(
+            self.pool(seen, is_static=is_static),
+            to_device(self.batches[cells], self.device),
+            to_device(genes, self.device),
+            floats_to_device(target_shares(hidden[:, genes]).toarray(), self.device),
+            floats_to_device(min(self.noise, MOST_INNER_NOISE) * inner, self.device),
+            floats_to_device(self.noise * outer, self.device),
+        )
+
+    def eager_loss(self, encoder: Encoder, batch: MoleculeBatch) -> Tensor:
+        """With a padded pool no shape in it depends on the data, as CUDA graphs require."""
+        cells = self.model.embed(batch.pool, batch.inner_noise)
+        logits = self.model.logits(
+            cells - cells.mean(dim=0), batch.batches, batch.genes, batch.noise
+        )
+        return -(batch.shares * logits.log_softmax(dim=1)).sum() / len(cells)
+
+    static_loss = eager_loss
+
+    @torch.no_grad()
+    def held_out_loss(self, encoder: Encoder) -> float:
+        origin, (seen, hidden) = self.model.embed(self.typical).mean(dim=0), self.questions
+        genes, losses = torch.arange(len(self.weights), device=self.device), []
+        for span in (
+            slice(at, at + CELLS_AT_ONCE) for at in range(0, seen.shape[0], CELLS_AT_ONCE)
+        ):
+            cells = self.model.embed(self.pool(seen[span])) - origin
+            batches = to_device(self.batches[self.checked[span]], self.device)
+            losses.append(hidden_losses(self.model.logits(cells, batches, genes), hidden[span]))
+        return float(np.nanmean(np.concatenate(losses)))
+
+    def mean_offsets(self) -> Tensor | float:
+        """What the batches add to the logits, over all training cells."""
+        if (offsets := self.model.offsets) is None:
+            return 0.0
+        sizes = np.bincount(self.batches[self.cells], minlength=len(offsets))
+        return floats_to_device(sizes / sizes.sum(), self.device) @ offsets

@@ -9,17 +9,31 @@ from embryome.model.gene_axes import GeneAxes
 HIGHEST_LEVEL = 31
 LEVEL_BITS, TOKEN_BITS = 5, 26
 CELLS_AT_ONCE = 256
+FULL_WEIGHT_GENES, LOWEST_RATIO = 4000, 0.2
+# log(1 + count) for the lowest count of each level.
+LEVEL_WEIGHTS = np.log1p(2 ** ((np.arange(HIGHEST_LEVEL + 1) - 1) / 2)).astype(np.float32)
 
 
 def token_weights(axes: GeneAxes) -> Floats:
-    """How much one count of each gene says about a cell, to three digits, with 1 for the most."""
-    weights = np.maximum(axes.information, 1e-12) / axes.totals
+    """How much each gene says about a cell, to three digits, with 1 for the most."""
+    weights = np.maximum(axes.information, 1e-12)
     return np.array([float(f"{weight:.3g}") for weight in weights / weights.max()])
+
+
+def pool_weights(weights: Floats) -> Floats:
+    """Each token's weight in a cell's mean. It is 1 for the leading genes, and small for others."""
+    cut = np.sort(weights[weights > 0])[::-1][:FULL_WEIGHT_GENES][-1]
+    return np.square(np.clip(weights / cut, LOWEST_RATIO, 1), dtype=np.float32)
 
 
 def count_levels(counts: Ints, *, highest: int) -> Ints:
     """1 + floor(2 log2 count), which is the number of bits in the count's square."""
     return np.minimum(np.frexp(np.square(counts, dtype=np.float64))[1], highest)
+
+
+def token_levels(counts: Ints, max_tokens: int) -> Ints:
+    """A BERT has no more positions than tokens."""
+    return count_levels(counts, highest=min(HIGHEST_LEVEL, max_tokens - 1))
 
 
 def leading_tokens(
@@ -30,7 +44,7 @@ def leading_tokens(
     `counts` has a column for each token, and no stored zero. Ties go to the earlier token.
     """
     scores = weights.astype(np.float32)[counts.indices] * np.log1p(counts.data, dtype=np.float32)
-    levels = count_levels(counts.data, highest=min(HIGHEST_LEVEL, max_tokens - 1))
+    levels = token_levels(counts.data, max_tokens)
     # A positive float's bits grow with it, so one integer can carry the order and both results.
     keys = scores.view(np.int32).astype(np.int64) << TOKEN_BITS
     keys = (keys | (2**TOKEN_BITS - 1 - counts.indices)) << LEVEL_BITS | levels

@@ -97,12 +97,16 @@ def token_losses(encoder: Encoder, masked: Masked, levels: Ints | None = None) -
 
 
 class MaskedTokens:
+    betas = 0.9, 0.999
     eager_loss = staticmethod(partial(masked_loss, eager_token_loss))
     static_loss = staticmethod(partial(masked_loss, static_token_loss))
 
     def __init__(self, tokens: Tokens, split: CellSplit, *, mask_share: float) -> None:
         self.tokens, self.split, self.cells, self.share = tokens, split, split.training, mask_share
         self.parameters: list[Tensor] = []
+
+    def decays(self, **_: float) -> list[float]:
+        return []
 
     def batch(
         self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool

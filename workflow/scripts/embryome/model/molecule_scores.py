@@ -9,14 +9,13 @@ from scipy.special import softmax
 
 from embryome.arrays import Floats, Ints
 from embryome.model.dealing import deal, target_shares
-from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.gene_axes import some_cells
-from embryome.model.hardware import floats_to_device
+from embryome.model.hardware import to_device
 from embryome.model.hidden_molecules import hidden_losses, seen_tokens
 from embryome.model.low_rank import fit_baselines
 from embryome.model.split import CellSplit
-from embryome.model.tokens import Tokens
+from embryome.model.tokens import Tokens, trimmed
 
 CELLS_AT_ONCE = 256
 FEWEST_QUESTIONS = 1000  # few cells are dealt more than once
@@ -54,9 +53,9 @@ class MoleculeScores:
     @torch.no_grad()
     def model_logits(self, seen: csr_matrix) -> Floats:
         ids, levels = seen_tokens(self.tokens, seen, length=self.tokens.ids.shape[1])
-        cells = cell_embeddings(self.encoder, ids, levels=levels)
-        logits = self.encoder.molecule_logits(floats_to_device(cells, self.encoder.device))
-        return logits.float().cpu().numpy()
+        ids, device = trimmed(ids), self.encoder.device
+        inputs = to_device(ids, device), to_device(levels[:, : ids.shape[1]], device)
+        return self.encoder.molecule_logits(self.encoder.cell_states(*inputs)).cpu().numpy()
 
     def fitted_offsets(self, name: str, training: Ints) -> Floats | None:
         """Every predictor is told the batch, in the same way."""

@@ -20,7 +20,7 @@ class Vocabulary:
 
     genes: list[str]
     medians: Floats  # of the gene's share of a cell's counts, over the cells that express it
-    weights: Floats | None = None  # what one count says about a cell; None for the paper's ranks
+    weights: Floats | None = None  # what the gene says about a cell; None for the paper's ranks
 
     @property
     def size(self) -> int:

@@ -15,7 +15,7 @@ from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
 from embryome.errors import InputError
-from embryome.model.encoder import GENE_EMBEDDINGS, Encoder
+from embryome.model.encoder import BY_LEVEL, Encoder
 from embryome.model.hardware import has_bfloat16
 from embryome.model.schedule import Schedule
 
@@ -48,7 +48,11 @@ class Task(Protocol):
 
     cells: Ints
     parameters: list[Tensor]
+    betas: tuple[float, float]
 
+    def decays(
+        self, *, batch_size: int, learning_rate: float, weight_decay: float
+    ) -> list[float]: ...
     def batch(
         self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
     ) -> Any: ...
@@ -79,31 +83,30 @@ def compiled(
 
 
 class Trainer:
-    def __init__(
-        self,
-        model: BertForMaskedLM,
-        task: Task,
-        recipe: Recipe,
-        *,
-        seed: int,
-        gene_decay: float = 0.0,
-    ) -> None:
-        """It trains the weights that require gradients. `gene_decay` is the genes' extra decay."""
+    def __init__(self, model: BertForMaskedLM, task: Task, recipe: Recipe, *, seed: int) -> None:
+        """It trains the model's weights that require gradients, and the task's own."""
         self.model, self.task, self.recipe, self.seed = model, task, recipe, seed
-        mixed = recipe.mixed_precision and has_bfloat16(model.device)
+        mixed = (
+            recipe.mixed_precision
+            and has_bfloat16(model.device)
+            and not hasattr(model.config, BY_LEVEL)
+        )
         self.encoder = Encoder.of(model, mixed_precision=mixed, training=True)
         self.is_compiled = recipe.compile and model.device.type != "cpu"
         self.loss = compiled(task.static_loss) if self.is_compiled else task.eager_loss
-        named = {name: part for name, part in model.named_parameters() if part.requires_grad}
-        self.parameters = [*named.values(), *task.parameters]
-        by_decay = defaultdict(list, {0.0: [*task.parameters]})
-        for name, part in named.items():
-            decay = recipe.weight_decay * (part.ndim > 1) + gene_decay * (name == GENE_EMBEDDINGS)
+        self.batch_size = min(recipe.batch_size, len(task.cells))
+        trained = [part for part in model.parameters() if part.requires_grad]
+        self.parameters = [*trained, *task.parameters]
+        decays = [recipe.weight_decay * (part.ndim > 1) for part in trained] + task.decays(
+            batch_size=self.batch_size,
+            learning_rate=recipe.learning_rate,
+            weight_decay=recipe.weight_decay,
+        )
+        by_decay = defaultdict(list)
+        for part, decay in zip(self.parameters, decays, strict=True):
             by_decay[decay].append(part)
         groups = [{"params": parts, "weight_decay": decay} for decay, parts in by_decay.items()]
-        self.optimizer = torch.optim.AdamW(groups, fused=True)
-
-        self.batch_size = min(recipe.batch_size, len(task.cells))
+        self.optimizer = torch.optim.AdamW(groups, betas=task.betas, fused=True)
         self.steps_per_epoch = math.ceil(len(task.cells) / self.batch_size)
         self.schedule = self.planned_schedule()
         self.step = 0

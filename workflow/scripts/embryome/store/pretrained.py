@@ -18,6 +18,7 @@ from embryome.store.tokens import (
 )
 
 CONFIG, WEIGHTS, SETTINGS = "config.json", "model.safetensors", "training.json"
+HEAD_WEIGHTS = "cell_head.safetensors"
 REQUIRED = (CONFIG, WEIGHTS, VOCABULARY, FORMAT)
 SIZES = (
     "vocab_size",
@@ -116,6 +117,10 @@ def pretrained_vocabulary(folder: Path, genes: Sequence[str] | None = None) -> V
         raise damaged(path, f"it has {len(vocabulary.genes):,} genes, and the model {trained:,}")
     if bool(config.get("position_ids_are_count_levels")) != (vocabulary.weights is not None):
         raise damaged(folder / FORMAT, f"its format_version does not fit {CONFIG}")
+    if vocabulary.weights is not None:
+        if not (folder / HEAD_WEIGHTS).is_file():
+            raise damaged(folder, f"it has no {HEAD_WEIGHTS}")
+        stored_shapes(folder / HEAD_WEIGHTS)
     if repeated := [gene for gene, rows in Counter(vocabulary.genes).items() if rows > 1]:
         raise damaged(path, f"the gene {repeated[0]} has more than one token")
     if genes is not None:
