@@ -161,16 +161,16 @@ def test_a_trained_model_serves_another_dataset(results, reused):
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
     assert len(shifts) > 10
-    assert shifts["shift"].is_monotonic_decreasing
+    assert shifts["excess"].is_monotonic_decreasing
     assert hub not in set(shifts["gene"])
 
 
 def test_python_gives_the_workflows_knockout(reused, dataset, worm, model):
     _, hub, shifts = reused
     effects = em.knockout(worm, hub, model, stage="late", columns=dataset["columns"], stages=STAGES)
-    expected = shifts.rename(columns={"excess": "effect"}).set_index("gene").sort_index()
-    columns = ["effect", "shift", "control_shift", "n_cells"]
-    found = effects.set_index("gene").sort_index()[columns]
+    expected = shifts.set_index("gene").sort_index()
+    columns = ["effect", "low", "high", "fdr", "n_cells"]
+    found = effects.query("n_cells >= 10").set_index("gene").sort_index()[columns]
     pd.testing.assert_frame_equal(found, expected[columns], check_dtype=False, rtol=1e-6, atol=1e-9)
 
 

@@ -76,3 +76,24 @@ use rule model_step as mask_genes with:
         "results/{dataset}/logs/mask_genes/{stage}.log",
     params:
         **step("atlas.mask_genes", "mask", "seed", "device"),
+
+
+use rule atlas_step as knockout with:
+    input:
+        model=given(KNOCKOUTS, "results/{dataset}/model"),
+        tokens="results/{dataset}/tokens",
+        cells="results/{dataset}/tables/cells.tsv",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        stages="results/{dataset}/tables/knockouts.tsv",
+        cell_types="results/{dataset}/tables/knockouts_by_cell_type.tsv",
+        summary=reported("results/{dataset}/tables/knockout_summary.tsv", "table"),
+    log:
+        "results/{dataset}/logs/knockout.log",
+    conda:
+        env("torch")
+    threads: model_threads
+    resources:
+        **needs(memory_gb=6, minutes=120),
+    params:
+        **step("atlas.knockout", "knockout", "mask.cells", "mask.min_cells", "stages", "seed"),

@@ -288,7 +288,7 @@ properties:
         minItems: 1
         default: [1, 2, 3]
       hubs:
-        description: Genes of highest degree per stage, whose neighbourhoods are masked.
+        description: Genes of highest degree per stage, of those with a token in every stage, whose neighbourhoods are masked.
         type: integer
         minimum: 1
         default: 20
@@ -304,23 +304,29 @@ properties:
         type: number
         minimum: 1
         default: 1.25
+  knockout:
+    description: Your own genes to knock out, each on its own. See docs/knockouts.md.
+    type: array
+    items: {type: string}
+    uniqueItems: true
+    default: []
   mask:
     type: object
     properties:
       genes:
-        description: Your own genes to mask together. Each stage gets a table of the genes that shift most.
+        description: Your own genes to knock out together. Each stage gets a table of the genes that change most.
         type: array
         items: {type: string}
         uniqueItems: true
         default: []
       cells:
-        description: The most cells per stage, of those that hold any of these genes.
+        description: The most cells of a stage from which these genes, or one of `knockout`, are removed.
         type: integer
         minimum: 1
         default: 2000
         presets: {small: 500}
       min_cells:
-        description: A gene's shift is reported if it was seen in this many of those cells.
+        description: A gene is removed, or its change reported, only where this many cells hold it.
         type: integer
         minimum: 1
         default: 10

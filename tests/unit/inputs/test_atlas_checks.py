@@ -42,6 +42,8 @@ def test_right_names_pass_and_an_absent_listed_gene_is_noted(validate):
     [
         ("mask: {genes: [sox22]}", "not in the counts. Did you mean 'sox2'"),
         ("mask: {genes: [rare]}", "'rare' will have no token"),
+        ("knockout: [sox2, sox22]", "knockout: 'sox22' is not in the counts. Did you mean 'sox2'"),
+        ("knockout: [rare]", "knockout: 'rare' will have no token"),
         ("controls: {depth: 6}", "no cell of late has 6 counts"),
         ("claims: {domains: {neural_crest: crst}}", "Did you mean 'crest'"),
     ],

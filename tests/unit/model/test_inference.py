@@ -104,7 +104,7 @@ def test_masking_nothing_has_no_impact(stock, ragged):
     assert impacts == pytest.approx(np.zeros(len(cells)), abs=1e-12)
 
 
-def test_impacts_and_gene_shifts_equal_brute_force(stock, ragged, monkeypatch):
+def test_impacts_equal_brute_force(stock, ragged, monkeypatch):
     monkeypatch.setattr(Encoder, "batch_size", lambda *_: 3)
     rng, lengths = np.random.default_rng(0), np.count_nonzero(ragged, axis=1)
     cells = rng.choice(np.flatnonzero(lengths > 3), 25)
@@ -120,11 +120,6 @@ def test_impacts_and_gene_shifts_equal_brute_force(stock, ragged, monkeypatch):
     encoder = Encoder.of(stock)
     impacts = perturbation.impacts(encoder, ragged, cells, masks)
     np.testing.assert_allclose(impacts, np.nanmean(expected, axis=1), rtol=1e-3)
-    by_position = perturbation.position_shifts(encoder, ragged, cells, masks)
-    shifts, counts = perturbation.token_means(ragged[cells], by_position, vocabulary_size=42)
-    assert counts.tolist() == np.isfinite(expected).sum(axis=0).tolist()
-    seen = counts > 0
-    np.testing.assert_allclose(shifts[seen], np.nanmean(expected[:, seen], axis=0), rtol=1e-3)
 
 
 def test_bands_and_slots_that_fit_a_card_change_nothing(stock, ragged, monkeypatch):

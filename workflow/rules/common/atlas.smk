@@ -22,6 +22,7 @@ STAGES = has_setting("stages")
 DOMAINS = has_setting("columns.domain")
 CELL_TYPES = has_setting("columns.cell_type")
 BATCHES = has_setting("columns.batch")
+KNOCKOUTS = has_setting("knockout")
 BEST_TRIAL = has_setting("search.use_best")
 GENE_SETS = Need(lambda name: has_source(name, "gene_sets"), "The config names no `gene_sets`.")
 FACTORS = Need(
@@ -103,5 +104,7 @@ def atlas_targets(dataset):
             yield from figures(*names.split())
         else:
             yield Skipped(analysis, need.reason)
+    if setting(dataset, "knockout"):
+        yield from figures("knockouts")
     if setting(dataset, "mask.genes"):
         yield from (f"tables/gene_shifts/{stage}.tsv" for stage in atlas_stages(dataset))

@@ -1,7 +1,7 @@
 # What the other rules need to know about a dataset's counts and cells.
 
 READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
-CHECKED_ATLAS_KEYS = "columns stages qc mask.genes controls.depth claims.domains".split()
+CHECKED_ATLAS_KEYS = "columns stages qc mask.genes knockout controls.depth claims.domains".split()
 CHECKED_LINEAGE_KEYS = "columns sides copies published reference_stage modes.stage".split()
 NEVER_VALIDATED = [name for name in DATASETS if not Path(f"results/{name}/logs/validated").exists()]
 

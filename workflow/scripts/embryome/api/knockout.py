@@ -1,4 +1,4 @@
-"""Which genes the model sees differently when a gene is masked."""
+"""How the model expects other genes to change when a gene is removed."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,8 +9,8 @@ from anndata import AnnData
 
 from embryome.api.model import USE, Zebraformer, overlaid
 from embryome.atlas.perturbation.chosen_genes import tokens_to_mask
-from embryome.atlas.perturbation.gene_masking import mask_genes
-from embryome.atlas.perturbation.significance import with_fdr
+from embryome.atlas.perturbation.removal import removal_for
+from embryome.atlas.perturbation.screen import knock_out_together
 from embryome.errors import InputError
 from embryome.inputs.atlas_cells import stage_of_times
 from embryome.inputs.cell_sheet import as_text
@@ -19,7 +19,7 @@ from embryome.replicates import NOT_RECORDED, joined_names
 from embryome.settings.defaults import dataset_settings
 
 INHERITED = ("preset", "seed", "device", "columns", "stages", *USE)
-COLUMNS = ["gene", "effect", "fdr", "p_value", "paired_effect", "n_cells", "shift", "control_shift"]
+COLUMNS = ["gene", "effect", "fdr", "low", "high", "log2_fold_change", "control_size", "n_cells"]
 
 
 def obs_column(obs: pd.DataFrame, name: str) -> pd.Series:
@@ -56,21 +56,16 @@ def knockout(
     stage: str = "",
     **settings: Any,
 ) -> pd.DataFrame:
-    """Masks a gene, or several together, in cells that have it. The largest `effect` is first.
+    """Removes a gene, or several together, from the cells that hold it. See docs/knockouts.md.
 
-    `effect` is how much further another gene's embedding moves than under the control, which
-    masks the genes next in rank. It is a cosine distance, so it does not say up or down.
-
-    A gene that lies next in rank in a cell has no control there, which can inflate its `effect`.
-    `paired_effect` leaves such cells out, and `fdr` corrects its one-sided t-test over cells.
-    A small `fdr` says that in these cells this model moves the gene further than under the
-    control. It does not say that other embryos or another training seed would agree, or that the
-    gene is singled out, since masking one gene can move all others. It comes from association,
-    and does not show regulation: in a simulated atlas, 10 of 30 genes had an `fdr` under 0.05
-    somewhere in their table, and so did 10 of the 30 with their counts shuffled between cells.
+    `effect` is the signed change in another gene's predicted share, on a square-root scale, and
+    the largest is first. `low` and `high` are its 95% interval over embryos, if three or more are
+    recorded. A small `fdr` says that the gene changes more than when control genes of like
+    abundance are removed, and that the counts show the same association.
+    It is a prediction from association, and does not show that one gene regulates another.
 
     `settings` changes the model's own, such as `seed`, `columns` or `mask={"cells": 200}`. `stage`
-    picks one of the setting `stages`, and gives the numbers of `tables/gene_shifts/<stage>.tsv`.
+    picks one of the setting `stages`, and gives the numbers of `tables/knockouts.tsv`.
     For example: `knockout(adata, "ceh-36", model).query("fdr < 0.05")`.
     """
     if not isinstance(model, Zebraformer):
@@ -86,6 +81,4 @@ def knockout(
     model = replace(model, settings=chosen)
     tokens, cells = model.tokenize(adata), embryos_and_stages(adata.obs, stage, chosen)
     options = chosen["mask"] | {"genes": genes, "stage": stage, "seed": chosen["seed"]}
-    effects = with_fdr(mask_genes(model.encoder(), tokens, cells, **options))
-    effects = effects.rename(columns={"excess": "effect", "paired_excess": "paired_effect"})
-    return effects[COLUMNS].sort_values("effect", ascending=False, kind="stable", ignore_index=True)
+    return knock_out_together(removal_for(model.encoder(), tokens), cells, **options)[COLUMNS]

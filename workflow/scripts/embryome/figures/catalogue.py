@@ -105,6 +105,9 @@ ATLAS = {
         "hub_perturbation", summary=table("perturbation"), embryos=table("perturbation_embryos")
     ),
     "figS5": drawing("perturbation_schemes", summary=table("perturbation")),
+    "knockouts": drawing(
+        "knockouts", effects=table("knockouts"), summary=table("knockout_summary")
+    ),
     "latent_modes": drawing(
         "latent_modes",
         **{

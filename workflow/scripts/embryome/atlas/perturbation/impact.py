@@ -77,22 +77,3 @@ def with_impacts(encoder: Encoder, tokens: Tokens, trials: pd.DataFrame) -> pd.D
     table = trials.drop(columns=list(IMPACT_OF)).assign(n_masked=trials["masked"].map(len))
     table[list(IMPACT_OF.values())] = measured.reshape(-1, len(IMPACT_OF))
     return table
-
-
-def position_shifts(
-    encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints], *, levels: Ints | None = None
-) -> Floats:
-    """Trials x positions, with NaN at masks and padding."""
-    distances = np.full((len(cells), ids.shape[1]), np.nan, dtype=np.float32)
-    for batch in shifts(encoder, ids, cells, masks, levels=levels):
-        is_gene = batch.ids >= FIRST_GENE
-        distances[batch.trials, : is_gene.shape[1]] = np.where(is_gene, batch.distances, np.nan)
-    return distances
-
-
-def token_means(ids: Ints, values: Floats, *, vocabulary_size: int) -> tuple[Floats, Ints]:
-    """For each token, the mean and number of the values at its positions that are not NaN."""
-    is_seen = ~np.isnan(values)
-    counts = np.bincount(ids[is_seen], minlength=vocabulary_size)
-    sums = np.bincount(ids[is_seen], values[is_seen], minlength=vocabulary_size)
-    return sums / np.where(counts > 0, counts, np.nan), counts

@@ -56,13 +56,13 @@ def group_notes(genes: pd.DataFrame, qc: Mapping[str, Any], *, where: str) -> It
             yield f"These genes of `qc.{group}` are not in the counts: {some(sorted(absent))}."
 
 
-def require_masked_genes(masked: Iterable[str], genes: pd.Index, tokens: Collection[str]) -> None:
-    for gene in masked:
+def require_genes(key: str, named: Iterable[str], genes: pd.Index, tokens: Collection[str]) -> None:
+    for gene in named:
         if gene not in genes:
-            raise InputError(f"mask.genes: {gene!r} is not in the counts. {suggest(gene, genes)}")
+            raise InputError(f"{key}: {gene!r} is not in the counts. {suggest(gene, genes)}")
         if gene not in tokens:
             raise InputError(
-                f"mask.genes: {gene!r} will have no token, because it is in fewer cells than "
+                f"{key}: {gene!r} will have no token, because it is in fewer cells than "
                 "`qc.min_cells` or a `pretrained` model lacks it. Remove it from the list."
             )
 
@@ -97,7 +97,8 @@ def check_what_qc_keeps(
     limits = {key: qc[key] for key in ("min_genes", "min_cells")}
     quality = quality_control(counts.blocks(), **limits, groups=groups)
     kept = set(counts.genes.index[quality.genes["kept"]])
-    require_masked_genes(settings["mask"]["genes"], counts.genes.index, tokens or kept)
+    require_genes("mask.genes", settings["mask"]["genes"], counts.genes.index, tokens or kept)
+    require_genes("knockout", settings["knockout"], counts.genes.index, tokens or kept)
     totals = quality.cells["total_counts"].where(quality.cells["kept"], 0)
     require_depth(settings["controls"]["depth"], totals, cells["stage"])
 
@@ -128,7 +129,7 @@ def validate_atlas(
     notes += group_notes(counts.genes, settings["qc"], where=str(path))
     require_domains(settings["claims"]["domains"], table)
     tokens = set(pretrained_vocabulary(pretrained, list(genes)).genes) if pretrained else set()
-    if settings["mask"]["genes"] or settings["controls"]["depth"]:
+    if settings["mask"]["genes"] or settings["knockout"] or settings["controls"]["depth"]:
         check_what_qc_keeps(counts, table, tokens, settings)
     for note in notes:
         logging.getLogger(__name__).info(note)
