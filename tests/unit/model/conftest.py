@@ -38,9 +38,12 @@ def stock(request):
     return perturbed_model(request.param, by_level=False)
 
 
-@pytest.fixture(params=[2, 3], ids=["2 layers", "3 layers"])
-def stock_by_level(request):
-    return perturbed_model(request.param, by_level=True)
+@pytest.fixture
+def stock_by_level():
+    """Its first block only pools: every query is the same."""
+    model = perturbed_model(2, by_level=True)
+    torch.nn.init.zeros_(model.bert.encoder.layer[0].attention.self.query.weight)
+    return model
 
 
 @pytest.fixture(scope="session")
@@ -51,9 +54,9 @@ def levels(ragged):
 
 @pytest.fixture(scope="session")
 def molecules():
-    """Tokens of the default task, for planted types in two batches."""
+    """Tokens of the default task, for planted types in two batches. No cell is cut short."""
     adata = planted_counts(200, N_GENES, batches=0.3)
-    return own_tokens(adata, tiny_settings(max_tokens=MAX_TOKENS) | {"columns": {"batch": "batch"}})
+    return own_tokens(adata, tiny_settings(max_tokens=N_GENES) | {"columns": {"batch": "batch"}})
 
 
 @pytest.fixture(scope="session")

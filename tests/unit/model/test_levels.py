@@ -81,10 +81,10 @@ def test_a_huge_atlas_learns_from_the_cells_whose_counts_it_keeps(monkeypatch):
     np.testing.assert_array_equal(tokens.counts[cells].toarray()[:, FIRST_GENE:], counts[cells])
 
 
-@given(COUNTS)
-def test_dealing_loses_no_molecule_and_leaves_the_counts_alone(counts):
+@given(COUNTS, st.none() | arrays(float, 5, elements=st.floats(0, 1)))
+def test_dealing_loses_no_molecule_and_leaves_the_counts_alone(counts, shares):
     whole = csr_matrix(counts)
-    seen, hidden = deal(whole, np.random.default_rng(0))
+    seen, hidden = deal(whole, np.random.default_rng(0), shares)
     np.testing.assert_array_equal((seen + hidden).toarray(), counts)
     np.testing.assert_array_equal(whole.toarray(), counts)
     assert all((half.data > 0).all() for half in (seen, hidden))
@@ -94,10 +94,16 @@ def test_dealing_loses_no_molecule_and_leaves_the_counts_alone(counts):
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 62, 63, 64, 1000])
-def test_dealing_is_binomial(count):
-    draws = 50_000
-    seen = deal(csr_matrix(np.full((draws, 2), count)), np.random.default_rng(count)).seen.toarray()
+@pytest.mark.parametrize("share", [None, 0.3])
+def test_dealing_is_binomial(count, share):
+    draws, rng = 50_000, np.random.default_rng(count)
+    shares = share and np.tile([share, 1], draws)
+    counts = np.full((draws * (2 if share else 1), 2), count)
+    seen = deal(csr_matrix(counts), rng, shares).seen.toarray()
+    if share:
+        assert (seen[1::2] == count).all()
+        seen = seen[::2]
     found = np.bincount(seen[:, 0], minlength=count + 1).cumsum() / draws
-    distance = np.abs(found - stats.binom.cdf(np.arange(count + 1), count, 0.5)).max()
+    distance = np.abs(found - stats.binom.cdf(np.arange(count + 1), count, share or 0.5)).max()
     assert distance < stats.kstwo.isf(0.001, draws)
     assert abs(np.corrcoef(seen.T)[0, 1]) < 4 / math.sqrt(draws)

@@ -18,7 +18,7 @@ def masking(ids, seed=0):
 def with_gradients(model, loss):
     model.zero_grad()
     loss.backward()
-    return loss.item(), torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
+    return loss.item(), torch.cat([p.grad.flatten() for p in model.parameters() if p.requires_grad])
 
 
 def by_stock(model, masked, levels=None):
@@ -44,8 +44,11 @@ def test_loss_and_gradients_equal_the_stock_models(stock, ragged, loss, is_padde
     torch.testing.assert_close(ours, by_stock(stock, masked), rtol=1e-5, atol=2e-6)
 
 
-def test_so_do_they_with_levels_for_positions(stock_by_level, ragged, levels):
+def test_so_do_they_for_a_last_block_that_trains_after_one_that_pools(
+    stock_by_level, ragged, levels
+):
     model, masked = stock_by_level, masking(ragged)
+    model.bert.encoder.layer[0].requires_grad_(False)
     ours = by_ours(MaskedTokens.eager_loss, model, Encoder.of(model), masked, levels)
     torch.testing.assert_close(ours, by_stock(model, masked, levels), rtol=1e-5, atol=2e-6)
 

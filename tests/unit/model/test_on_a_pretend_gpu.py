@@ -8,6 +8,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 import torch
+from embryome.model.cell_model import CellModel
 from scipy.sparse import csr_matrix
 from torch.fx.experimental import _config as fx_config
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -28,7 +29,7 @@ from embryome.model import (
 )
 from embryome.model.architecture import new_model
 from embryome.model.embeddings import cell_embeddings
-from embryome.model.encoder import Encoder
+from embryome.model.encoder import CELL_HEAD, Encoder
 from embryome.model.masking import mask_tokens
 from embryome.model.quality import model_quality
 from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
@@ -120,7 +121,11 @@ def with_molecules(tokens):
 def encoder_for(tokens, shape=TINY):
     sizes = {"vocabulary_size": tokens.vocabulary.size, "max_tokens": tokens.ids.shape[1]}
     with META:
-        return Encoder.of(new_model(shape, **sizes, seed=0, by_level=tokens.levels is not None))
+        model = new_model(shape, **sizes, seed=0, by_level=tokens.levels is not None)
+        if tokens.levels is not None:
+            cells = CellModel(np.ones(1), width=shape.width // 2, feed_forward=8, batches=1)
+            model.add_module(CELL_HEAD, cells.head)
+    return Encoder.of(model)
 
 
 def trainer_for(tokens, shape=TINY, **options):

@@ -6,7 +6,8 @@ import pytest
 
 import embryome as em
 from embryome.api.model import own_tokens
-from embryome.model.fitting import new_trainer
+from embryome.model.architecture import Architecture
+from embryome.model.fitting import untrained_model as new_bert
 from embryome.steps.job import Files, Job
 from embryome.steps.model import cell_losses, embed_cells, model_quality, tokenize, untrained_model
 from embryome.store.metrics import read_metrics
@@ -27,7 +28,8 @@ def test_the_steps_follow_the_model(trained_on, configured, tmp_path, monkeypatc
 
     own = tiny_settings(trained_on, max_tokens=10)
     tokens = own_tokens(planted_counts(60, 30), own)
-    write_model(tmp_path / "model", Bert.of(new_trainer(tokens, own).model), tokens.vocabulary, {})
+    bert = Bert.of(new_bert(tokens, Architecture(**own["model"]), own))
+    write_model(tmp_path / "model", bert, tokens.vocabulary, {})
 
     adata = planted_counts(40, 35, seed=1)[:, ::-1].copy()
     monkeypatch.setattr(tokenize, "chunks", lambda path: [adata.X])

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embryome.model.schedule import PATIENCE, Schedule
+from embryome.model.schedule import CHECKS_TO_COOL, PATIENCE, Schedule
 from embryome.settings.defaults import dataset_settings
 
 RECIPE = dataset_settings("atlas")["training"]
@@ -49,7 +49,7 @@ def test_only_a_loss_that_has_stopped_falling_cuts_training_short():
     for loss in (1, np.nan):
         stalled = replace(planned)
         assert len(rates(stalled, lambda step, loss=loss: loss)) < planned.steps / 2
-        assert stalled.cooling_from == (PATIENCE + 1) * planned.check_every
+        assert stalled.steps == (PATIENCE + 1 + CHECKS_TO_COOL) * planned.check_every
 
 
 @given(st.integers(1, 12), st.integers(2, 30), WARMUPS)

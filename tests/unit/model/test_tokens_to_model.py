@@ -12,7 +12,8 @@ from transformers import BertForMaskedLM
 
 from embryome.errors import InputError
 from embryome.model.architecture import Architecture
-from embryome.model.fitting import keep_origin, new_trainer, train_model, untrained_model
+from embryome.model.encoder import CELL_HEAD
+from embryome.model.fitting import complete_bert, new_trainer, train_model, untrained_model
 from embryome.model.search import (
     CHOICES,
     RANGES,
@@ -26,7 +27,7 @@ from embryome.model.training import Trainer
 from embryome.steps.job import Files, Job
 from embryome.steps.model import train
 from embryome.store.model import Bert, write_model
-from embryome.store.pretrained import pretrained_vocabulary
+from embryome.store.pretrained import HEAD_WEIGHTS, pretrained_vocabulary
 from embryome.store.resume import resume_file
 from embryome.store.tokens import read_tokens, write_tokens
 from model_settings import TASKS, tiny_settings
@@ -87,7 +88,9 @@ def test_the_saved_model_is_a_stock_one_with_tied_embeddings(model, trained, tmp
     loaded, report = BertForMaskedLM.from_pretrained(model, output_loading_info=True)
     assert not any(report.values())
     assert loaded.get_output_embeddings().weight is loaded.get_input_embeddings().weight
-    trained.save_pretrained(tmp_path / "stock")
+    body = {k: v for k, v in trained.state_dict().items() if not k.startswith(CELL_HEAD)}
+    trained.save_pretrained(tmp_path / "stock", state_dict=body)
+    (model / HEAD_WEIGHTS).unlink(missing_ok=True)
     ours, stock = Bert.read(model), Bert.read(tmp_path / "stock")
     assert ours.config == stock.config
     torch.testing.assert_close(ours.weights, stock.weights, rtol=0, atol=0)
@@ -96,7 +99,7 @@ def test_the_saved_model_is_a_stock_one_with_tied_embeddings(model, trained, tmp
 def test_the_untrained_model_is_where_training_starts(tokens, trained, settings):
     shape = Architecture.of(Bert.of(trained).config)
     start, untrained = new_trainer(tokens, settings), untrained_model(tokens, shape, settings)
-    keep_origin(start)
+    complete_bert(start)
     torch.testing.assert_close(untrained.state_dict(), start.model.state_dict(), rtol=0, atol=0)
 
 

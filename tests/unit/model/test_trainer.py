@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest.mock import Mock
 
 import numpy as np
@@ -16,7 +15,6 @@ from embryome.model.tokens import FIRST_GENE, MASK, PAD
 from embryome.store.resume import save_atomically
 from model_settings import tiny_settings
 
-POSITIONS = "bert.embeddings.position_embeddings.weight"
 SPLIT = {"seed": 0, "training": {"held_out": 0.3, "mask_share": 0.15}}
 
 
@@ -65,13 +63,13 @@ def test_a_resumed_run_ends_with_the_same_weights(tokens, tmp_path):
 def test_so_does_one_whose_loss_has_stalled(molecules, tmp_path):
     def begin():
         trainer = new_trainer(molecules, epochs=None)
-        trainer.schedule = schedule.Schedule(warmup=1, cooling_from=60, steps=100, check_every=2)
+        trainer.schedule = schedule.Schedule(1, steps=100, check_every=2, span=99, may_stop=True)
         trainer.task.held_out_loss = lambda encoder: 1.0
         return trainer
 
     stall = 2 * (schedule.PATIENCE + 1)
     whole = assert_resumes(begin, tmp_path, killed_after=[stall - 1, stall, stall + 1])
-    assert whole.schedule.cooling_from == stall < whole.step < 60
+    assert whole.step == stall + 2 * schedule.CHECKS_TO_COOL
 
 
 def test_the_number_of_threads_changes_only_rounding(tokens):
@@ -145,10 +143,9 @@ def test_training_goes_on_uncompiled_if_compiling_fails(tokens, fails_in, caplog
         if fails_in == "forward":
             fail()
         # Fails last, when the other weights have their gradients already.
-        places = encoder.weights[POSITIONS] * 1
-        places.register_hook(fail)
-        weights = encoder.weights | {POSITIONS: places}
-        return trainer.task.eager_loss(replace(encoder, weights=weights), batch)
+        zero = 0 * trainer.parameters[0].sum()
+        zero.register_hook(fail)
+        return zero + trainer.task.eager_loss(encoder, batch)
 
     caplog.set_level("INFO", "embryome")
     trainer = new_trainer(tokens, epochs=1)
