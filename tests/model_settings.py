@@ -7,7 +7,8 @@ TASKS = ["hidden_molecules", "masked_tokens"]
 
 
 def architecture(preset="small", **changes):
-    return Architecture(**dataset_settings("atlas", preset=preset, model=changes)["model"])
+    settings = dataset_settings("atlas", preset=preset, model=changes, training={"task": TASKS[1]})
+    return Architecture(**settings["model"])
 
 
 def tiny_settings(task="hidden_molecules", *, model=(), max_tokens=24, **training):

@@ -27,8 +27,8 @@ properties:
         description: Size of an embedding, a multiple of `heads`.
         type: integer
         minimum: 4
-        default: 96
-        presets: {small: 64, paper: 384}
+        default: 128
+        presets: {small: 96, paper: 384}
       layers:
         description: Transformer blocks (the paper's). Embeddings come from the last but one.
         type: integer
@@ -47,14 +47,14 @@ properties:
         default: 128
         presets: {small: 64, paper: 1152}
       dropout:
-        description: Dropout of hidden states in training. `paper` has BERT's default.
+        description: Dropout of hidden states, in training on masked tokens. `paper` has BERT's default.
         type: number
         minimum: 0
         exclusiveMaximum: 1
         default: 0.0
         presets: {paper: 0.1}
       attention_dropout:
-        description: Dropout of attention weights in training. Any at all makes training on a CPU much slower.
+        description: Dropout of attention weights, in training on masked tokens. Any at all makes training on a CPU much slower.
         type: number
         minimum: 0
         exclusiveMaximum: 1
@@ -98,7 +98,7 @@ properties:
         maximum: 1
         default: 0.06
       weight_decay:
-        description: AdamW's decay. Under hidden molecules, that of the gene vectors follows the number of cells.
+        description: AdamW's decay. Under hidden molecules, that of the gene vectors and the first block follows the number of cells.
         type: number
         minimum: 0
         default: 0.1
@@ -200,8 +200,8 @@ properties:
             type: array
             items: {type: integer, minimum: 4}
             minItems: 1
-            default: [64, 96, 128]
-            presets: {small: [32, 64, 96], paper: [192, 384, 576]}
+            default: [96, 128, 192]
+            presets: {small: [64, 96, 128], paper: [192, 384, 576]}
           layers:
             description: Numbers of blocks to try.
             type: array
@@ -227,7 +227,8 @@ properties:
             type: array
             items: {type: number, minimum: 0, exclusiveMaximum: 1}
             minItems: 1
-            default: [0.0, 0.1]
+            default: [0.0]
+            presets: {paper: [0.0, 0.1]}
           batch_size:
             description: Batch sizes to try.
             type: array

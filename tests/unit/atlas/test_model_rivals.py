@@ -66,7 +66,7 @@ def test_the_claim_and_the_overview_agree_with_the_gate(rival, loss, at_gate, ve
     claim = rival_claim(cells, quality, resamples=200, rng=rng)
     assert (claim.verdict, claim.observed) == (verdict, pytest.approx(6.5 - loss, abs=0.03))
     assert claim.control.startswith(f"{LOSES}, {rival}") == (at_gate > 6.5)
-    page = overview("mine", claims_table([claim]), pd.DataFrame(), simulated=False)
+    page = overview("mine", claims_table([claim]), pd.DataFrame(), None, simulated=False)
     assert (LOSES in page.partition("<table")[0]) == (at_gate > 6.5)
 
 

@@ -29,7 +29,7 @@ def test_the_edges_are_each_genes_highest_mean_attention(cells, every, tmp_path)
             # With no mask, transformers would read the levels as the starts of packed sequences.
             seen = torch.ones_like(inputs)
             layers = stock(inputs, seen, position_ids=places, output_attentions=True).attentions
-        sums[np.ix_(ids, ids)] += torch.cat(layers).mean(dim=(0, 1)).numpy()
+        sums[np.ix_(ids, ids)] += layers[-1][0].mean(dim=0).numpy()  # the first block only pools
         counts[ids] += 1
     np.fill_diagonal(sums, 0)
     held = np.flatnonzero(counts)[::every]

@@ -15,7 +15,8 @@ SHEET = "cell,time,fish\na,1h,1\nb,1h,2\nc,2h,1\nd,2h,1\n"
 
 def described(folder, sheet, embryo):
     (folder / "cells.csv").write_text(sheet)
-    columns = {"cell": "cell", "time": "time", "embryo": embryo, "domain": None, "cell_type": None}
+    columns = {"cell": "cell", "time": "time", "embryo": embryo}
+    columns |= dict.fromkeys(["domain", "cell_type", "batch"])
     (folder / "counts.csv").write_text("gene,a,b,c,d\n")
     files = {"counts": folder / "counts.csv", "sheet": folder / "cells.csv"}
     cells = cell_table(read_annotations(pd.Index(list("abcd")), columns, **files), {})

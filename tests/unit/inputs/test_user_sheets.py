@@ -20,6 +20,7 @@ SHEET = "cell,embryo,stage\nNA,001,8\nSEPT2,1,8\na5.3,A5.3,16\n"
 ROWS = [["NA", "001", "8"], ["SEPT2", "1", "8"], ["a5.3", "A5.3", "16"]]
 LINEAGE = {"cell": "cell", "embryo": "embryo", "stage": "stage", "mother": None}
 ATLAS = {"cell": "cell", "time": "age", "embryo": "fish", "domain": None, "cell_type": None}
+ATLAS["batch"] = None
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from importlib import import_module
 import numpy as np
 import pytest
 import torch
-from embryome.model.cell_model import CellModel
 from scipy.sparse import csr_matrix
 from torch.fx.experimental import _config as fx_config
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -28,6 +27,7 @@ from embryome.model import (
     training,
 )
 from embryome.model.architecture import new_model
+from embryome.model.cell_model import CellModel
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import CELL_HEAD, Encoder
 from embryome.model.masking import mask_tokens

@@ -21,7 +21,7 @@ from embryome.model.tokens import FIRST_GENE, Vocabulary
 BALLAST = 50.0
 SCORE_SCALE = 100.0  # keeps the entry that carries a token's log weight small
 # The cell's half outweighs the gene's by this much, so each token's layer norm is the cell's own.
-DOMINANCE = 20.0
+DOMINANCE = 50.0
 
 
 def root_mean_square(values: torch.Tensor) -> torch.Tensor:

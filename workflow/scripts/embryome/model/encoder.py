@@ -15,14 +15,13 @@ from torch import Tensor
 
 from embryome.arrays import Ints
 from embryome.model.hardware import cells_per_batch, rows_per_batch, to_device
-from embryome.model.tokens import PAD
+from embryome.model.tokens import PAD, PAIRED_TOKENS
 
 GENE_EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
 OUTPUT_BIAS = "cls.predictions.bias"
 LAYER_NORM_EPS = 1e-12
 BY_LEVEL = "position_ids_are_count_levels"  # a key of config.json
 CELL_HEAD = "cell_head"
-PAIRED_TOKENS = 256  # of a cell with count levels, the most whose pairs are ever scored
 
 
 def cell_head(directions: Tensor, weights: Mapping[str, Tensor], prefix: str = "") -> Tensor:

@@ -8,10 +8,12 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from embryome.arrays import Floats, Ints
+from embryome.model.tokens import FIRST_GENE
 
 MOST_CELLS = 20_000
 PRIOR_TOTAL = 5  # shrinks the genes that few cells hold
 POWER_ITERATIONS = 4
+ALWAYS_PREDICTED, SOMETIMES_PREDICTED = 3000, 1000
 DAMPING = 0.25  # of common genes. At 0.5, what varies in their levels is lost among rare genes.
 
 
@@ -27,6 +29,18 @@ class GeneAxes(NamedTuple):
 
 def some_cells(cells: Ints, most: int, rng: np.random.Generator) -> Ints:
     return np.sort(rng.permutation(cells)[:most])
+
+
+def by_information(information: Floats) -> Ints:
+    """The tokens of genes, with the most informative first."""
+    return FIRST_GENE + np.argsort(-information[FIRST_GENE:], kind="stable")
+
+
+def genes_to_predict(ordered: Ints, rng: np.random.Generator) -> Ints:
+    """One step's softmax covers the most informative genes, and a fresh sample of the others."""
+    always, others = np.split(ordered, [ALWAYS_PREDICTED])
+    sample = rng.choice(others, min(SOMETIMES_PREDICTED, len(others)), replace=False)
+    return np.sort(np.concatenate([always, sample]))
 
 
 def log_counts(counts: csr_matrix) -> csr_matrix:

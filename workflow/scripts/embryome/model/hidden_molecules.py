@@ -11,7 +11,7 @@ from embryome.arrays import Floats, Ints
 from embryome.model.cell_model import CellModel, Pool
 from embryome.model.dealing import deal, mean_shares, target_shares
 from embryome.model.encoder import Encoder
-from embryome.model.gene_axes import some_cells
+from embryome.model.gene_axes import by_information, genes_to_predict, some_cells
 from embryome.model.hardware import floats_to_device, to_device
 from embryome.model.levels import LEVEL_WEIGHTS, leading_tokens, pool_weights, token_levels
 from embryome.model.split import CellSplit
@@ -19,10 +19,9 @@ from embryome.model.tokens import FIRST_GENE, MASK, Tokens
 from embryome.streams import stream
 
 SEEN_SHARES = 0.25, 0.65  # each cell's is drawn from this range at each step
-# The softmax covers the most informative genes, and a fresh sample of the others at each step.
-ALWAYS_PREDICTED, SOMETIMES_PREDICTED = 3000, 1000
-GENE_DECAY_PER_EPOCH, MOST_GENE_DECAY_PER_STEP = 0.3, 0.03
-MOST_INNER_NOISE = 0.5
+# Of the gene vectors and the encoder, so that few cells give a model that is nearly linear.
+DECAY_PER_EPOCH, MOST_DECAY_PER_STEP = 0.2, 0.02
+MOST_INNER_NOISE = 0.55
 CELLS_TO_SCORE, TYPICAL_CELLS = 1000, 2000
 CELLS_AT_ONCE = 256
 
@@ -38,7 +37,7 @@ class MoleculeBatch(NamedTuple):
 
 def noise_level(*, cells: int, depth: float) -> float:
     """Few or shallow cells need more noise, or the model would learn them by heart."""
-    return 0.5 * float(np.clip((10_000 / cells) ** 0.3 * (800 / max(depth, 1)) ** 0.6, 0.3, 1.6))
+    return 0.5 * float(np.clip((10_000 / cells) ** 0.3 * (800 / max(depth, 1)) ** 0.6, 0.3, 1.8))
 
 
 def seen_tokens(tokens: Tokens, seen: csr_matrix, *, length: int) -> tuple[Ints, Ints]:
@@ -76,8 +75,8 @@ class HiddenMolecules:
         self.tokens, self.counts, self.cells = tokens, tokens.counts, split.training
         self.device, information = device, tokens.vocabulary.weight_of_token
         self.weights = pool_weights(information)
-        by_information = FIRST_GENE + np.argsort(-information[FIRST_GENE:], kind="stable")
-        self.always, self.sometimes = np.split(by_information, [ALWAYS_PREDICTED])
+        self.ordered = by_information(information)
+        self.longest = int(self.counts.getnnz(axis=1).max())
         self.batches = np.zeros(len(tokens.ids), int) if tokens.batches is None else tokens.batches
 
         rng = stream(seed, "model.checks")
@@ -85,10 +84,8 @@ class HiddenMolecules:
         self.questions = deal(self.counts[self.checked], rng)
         typical = self.counts[some_cells(self.cells, TYPICAL_CELLS, rng)]
         halves, depth = deal(typical, rng), np.median(typical.sum(axis=1).A1)
-        self.typical, self.noise = (
-            self.pool(halves.seen),
-            noise_level(cells=len(self.cells), depth=depth),
-        )
+        self.typical = self.pool(halves.seen)
+        self.noise = noise_level(cells=len(self.cells), depth=depth)
         self.model = CellModel(
             mean_shares(halves.hidden),
             width=width,
@@ -98,29 +95,30 @@ class HiddenMolecules:
         self.parameters: list[Tensor] = list(self.model.parameters())
 
     def decays(self, *, batch_size: int, learning_rate: float, weight_decay: float) -> list[float]:
-        per_step = GENE_DECAY_PER_EPOCH * batch_size / len(self.cells)
-        own = {"table": min(per_step, MOST_GENE_DECAY_PER_STEP) / learning_rate}
+        per_step = min(DECAY_PER_EPOCH * batch_size / len(self.cells), MOST_DECAY_PER_STEP)
+        own = dict.fromkeys(("table", "expand", "contract"), per_step / learning_rate)
         own |= {"bias": 0.0, "offsets": 0.0}
-        return [own.get(name, weight_decay) for name, _ in self.model.named_parameters()]
+        parts = (name.partition(".")[0] for name, _ in self.model.named_parameters())
+        return [own.get(part, weight_decay) for part in parts]
 
     def pool(self, seen: csr_matrix, *, is_static: bool = False) -> Pool:
-        most = self.tokens.ids.shape[1]
+        """Of all the genes that are seen, on any device."""
+        levels, sizes = token_levels(seen.data, self.tokens.ids.shape[1]), np.diff(seen.indptr)
+        values = LEVEL_WEIGHTS[levels] * self.weights[seen.indices]
+        pool = csr_matrix((values, seen.indices, seen.indptr), shape=seen.shape)
+        pool.data /= np.repeat(pool.sum(axis=1).A1, sizes)
         if self.device.type == "cpu" and not is_static:
-            values = LEVEL_WEIGHTS[token_levels(seen.data, most)] * self.weights[seen.indices]
-            pool = csr_matrix((values, seen.indices, seen.indptr), shape=seen.shape)
-            pool.data /= np.repeat(pool.sum(axis=1).A1, np.diff(pool.indptr))
             return pool
-        ids, levels = seen_tokens(self.tokens, seen, length=most)
-        values = LEVEL_WEIGHTS[levels] * self.weights[ids] * (ids >= FIRST_GENE)
-        values /= np.maximum(values.sum(axis=1, keepdims=True), 1e-12)
-        return to_device(ids, self.device), floats_to_device(values, self.device)
+        is_used = np.arange(self.longest) < sizes[:, None]
+        ids, shares = np.zeros(is_used.shape, np.int64), np.zeros(is_used.shape, np.float32)
+        ids[is_used], shares[is_used] = pool.indices, pool.data
+        return to_device(ids, self.device), floats_to_device(shares, self.device)
 
     def batch(
         self, encoder: Encoder, cells: Ints, rng: np.random.Generator, *, is_static: bool
     ) -> MoleculeBatch:
         seen, hidden = deal(self.counts[cells], rng, rng.uniform(*SEEN_SHARES, len(cells)))
-        others = rng.choice(self.sometimes, min(SOMETIMES_PREDICTED, len(self.sometimes)), False)
-        genes = np.sort(np.concatenate([self.always, others]))
+        genes = genes_to_predict(self.ordered, rng)
         inner, outer = rng.standard_normal((2, len(cells), self.model.table.shape[1]))
         return MoleculeBatch(
             self.pool(seen, is_static=is_static),

@@ -9,7 +9,8 @@ from embryome.model.gene_axes import GeneAxes
 HIGHEST_LEVEL = 31
 LEVEL_BITS, TOKEN_BITS = 5, 26
 CELLS_AT_ONCE = 256
-FULL_WEIGHT_GENES, LOWEST_RATIO = 4000, 0.2
+UNIT_GENE, GROWING_RATIOS = 1000, (0.1, 10)
+LEADING_GENES, FADING_RATIOS = 4000, (0.2, 1)
 # log(1 + count) for the lowest count of each level.
 LEVEL_WEIGHTS = np.log1p(2 ** ((np.arange(HIGHEST_LEVEL + 1) - 1) / 2)).astype(np.float32)
 
@@ -21,9 +22,14 @@ def token_weights(axes: GeneAxes) -> Floats:
 
 
 def pool_weights(weights: Floats) -> Floats:
-    """Each token's weight in a cell's mean. It is 1 for the leading genes, and small for others."""
-    cut = np.sort(weights[weights > 0])[::-1][:FULL_WEIGHT_GENES][-1]
-    return np.square(np.clip(weights / cut, LOWEST_RATIO, 1), dtype=np.float32)
+    """Each token's weight in a cell's mean.
+
+    Among the leading genes it grows with the root of their information. Past them it soon fades.
+    """
+    ordered = np.sort(weights[weights > 0])[::-1]
+    growing = np.clip(weights / ordered[:UNIT_GENE][-1], *GROWING_RATIOS) ** 0.5
+    fading = np.clip(weights / ordered[:LEADING_GENES][-1], *FADING_RATIOS) ** 2
+    return (growing * fading).astype(np.float32)
 
 
 def count_levels(counts: Ints, *, highest: int) -> Ints:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 FEWEST_STEPS = 300
-CHECKS, PATIENCE, CHECKS_TO_COOL = 20, 4, 2
+CHECKS, PATIENCE, CHECKS_TO_COOL = 20, 5, 2
 
 
 @dataclass
@@ -41,9 +41,9 @@ class Schedule:
         return steps_done % self.check_every == 0 or steps_done == self.steps
 
     def stop_if_stalled(self, steps_done: int, losses: list[float]) -> None:
-        """Cools quickly once each of the last few held-out losses is worse than the one before."""
-        latest, end = losses[-PATIENCE - 1 :], steps_done + CHECKS_TO_COOL * self.check_every
-        is_rising = len(latest) > PATIENCE and not any(np.diff(latest) < 0)
-        if self.may_stop and is_rising and self.warmup <= steps_done and end < self.steps:
+        """Cools quickly once the last few held-out losses have brought no new best."""
+        end = steps_done + CHECKS_TO_COOL * self.check_every
+        is_stalled = len(losses) - np.argmin(losses) > PATIENCE
+        if self.may_stop and is_stalled and self.warmup <= steps_done and end < self.steps:
             self.span, self.steps = (end - steps_done) / self.rate(steps_done), end
             self.may_stop = False

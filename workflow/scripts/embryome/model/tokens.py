@@ -12,6 +12,7 @@ from embryome.arrays import Bools, Floats, Ints
 
 PAD, MASK, FIRST_GENE = 0, 1, 2
 CELLS_PER_BLOCK = 4096
+PAIRED_TOKENS = 256  # of a cell with count levels, the most whose pairs are ever scored
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,11 @@ def shared_tokens(
 def trimmed(ids: Ints) -> Ints:
     """Without the columns that hold only padding."""
     return ids[:, : max(1, np.count_nonzero(ids.any(axis=0)))]
+
+
+def paired_tokens(ids: Ints, levels: Ints | None) -> Ints:
+    """The tokens among which attention is measured."""
+    return ids if levels is None else ids[:, :PAIRED_TOKENS]
 
 
 def rows_of(values: Any, cells: Ints | slice) -> Any:

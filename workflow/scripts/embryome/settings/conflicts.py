@@ -32,10 +32,13 @@ def model_conflicts(settings: Tree) -> Iterator[str]:
             if width % heads:
                 yield f"`{section}.width` ({width}) must be a multiple of `heads` ({heads})."
     if settings["training"]["task"] == "hidden_molecules" and not settings["pretrained"]:
-        own, other = settings["model"], "or set `training.task: masked_tokens`"
-        if {own["layers"], *space["layers"]} != {2}:
+        other = "or set `training.task: masked_tokens`"
+        layers, widths = [settings["model"]["layers"]], [settings["model"]["width"]]
+        if settings["search"]["use_best"]:
+            layers, widths = space["layers"], space["width"]
+        if set(layers) != {2}:
             yield f"a model of hidden molecules has 2 `layers`. Change them, {other}."
-        if any(width % 2 or width < 8 for width in (own["width"], *space["width"])):
+        if any(width % 2 or width < 8 for width in widths):
             yield f"hidden molecules need an even `width` of at least 8. Change it, {other}."
     for key in ("learning_rate", "weight_decay"):
         if space[key][0] > space[key][1]:

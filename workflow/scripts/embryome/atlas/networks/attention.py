@@ -9,9 +9,9 @@ from torch import Tensor
 from embryome.arrays import Ints
 from embryome.atlas.networks.edges import Method, StrongestEdges
 from embryome.model.embeddings import batches, longest_first
-from embryome.model.encoder import PAIRED_TOKENS, Encoder
+from embryome.model.encoder import Encoder
 from embryome.model.hardware import large_zeros, rows_held, side_by_side, to_device
-from embryome.model.tokens import PAD, Tokens, occurrences, rows_of, trimmed
+from embryome.model.tokens import PAD, Tokens, occurrences, paired_tokens, rows_of, trimmed
 
 ROWS_PER_BLOCK = 512
 
@@ -102,7 +102,7 @@ def attention_network(
     levels: Ints | None = None,
 ) -> StrongestEdges:
     """The source of an edge is the query. The encoder need not be trained."""
-    ids = ids[:, :PAIRED_TOKENS] if encoder.by_level else ids
+    ids = paired_tokens(ids, levels)
     counts = occurrences(ids, cells, vocabulary_size=encoder.vocabulary_size)[genes]
     # If all pairs do not fit on the card, the cells pass once for each band of queries.
     size = rows_held(encoder.device, rows=len(genes), row_bytes=4 * (len(genes) + 1))

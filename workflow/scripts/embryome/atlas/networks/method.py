@@ -13,7 +13,7 @@ from embryome.atlas.networks import methods
 from embryome.atlas.networks.edges import Method
 from embryome.errors import InputError
 from embryome.model.encoder import Encoder
-from embryome.model.tokens import Tokens, occurrences
+from embryome.model.tokens import Tokens, occurrences, paired_tokens
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class MethodRecipe:
         """In how many of these cells the method sees each token."""
         if self.reads_counts:
             return tokens.counts[cells].getnnz(axis=0)
-        return occurrences(tokens.ids, cells, vocabulary_size=tokens.vocabulary.size)
+        ids = paired_tokens(tokens.ids, tokens.levels)
+        return occurrences(ids, cells, vocabulary_size=tokens.vocabulary.size)
 
     def own_genes(
         self, tokens: Tokens, cells: Ints, *, min_cells: int, min_occurrences: int
