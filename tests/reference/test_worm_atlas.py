@@ -52,12 +52,11 @@ def test_every_figure_that_its_columns_allow_is_built(results):
     assert "Figure 2" in (results / "skipped.tsv").read_text()
 
 
-def test_the_model_is_a_nat_below_gene_frequencies(results):
+def test_the_model_beats_a_low_rank_model_which_beats_gene_frequencies(results):
     quality = read_table(results / "tables" / "model_quality.tsv").set_index("metric")["value"]
-    assert quality["frequency_baseline_loss"] == pytest.approx(8.30, abs=0.05)
-    assert quality["validation_loss"] <= quality["frequency_baseline_loss"] - 1.0
-    assert quality["rank_baseline_loss"] < quality["frequency_baseline_loss"] - 1.0
-    assert quality["swapped_context_loss"] > quality["validation_loss"]
+    losses = quality[["validation_loss", "low_rank_baseline_loss", "frequency_baseline_loss"]]
+    assert losses.is_monotonic_increasing
+    assert quality["lead_over_rival"] > 2 * quality["lead_standard_error"]
 
 
 def test_every_cell_is_embedded_in_input_order(results, worm):

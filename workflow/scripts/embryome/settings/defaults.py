@@ -30,7 +30,7 @@ def dataset_settings(kind: str, /, **given: Any) -> Tree:
     """Every setting of one dataset. `given` has the config's keys, with sections as dicts.
 
     >>> dataset_settings("atlas", preset="small", training={"epochs": 2})["model"]["width"]
-    64
+    96
     """
     dataset = {"kind": kind, "counts": NAME} | json.loads(json.dumps(given, default=plain))
     try:

@@ -72,9 +72,12 @@ def denoised_vectors(logs: sparse.csr_matrix, batches: Ints) -> Floats:
 
 
 def denoiser(tokens: Tokens) -> Callable[[Ints, Ints], Floats]:
-    logs = log_counts(tokens.counts)
     batches = np.zeros(len(tokens.ids), dtype=int) if tokens.batches is None else tokens.batches
-    return lambda cells, genes: denoised_vectors(logs[cells][:, genes], batches[cells])
+
+    def vectors(cells: Ints, genes: Ints) -> Floats:
+        return denoised_vectors(log_counts(tokens.counts[cells])[:, genes], batches[cells])
+
+    return vectors
 
 
 def by_denoising(encoder: Encoder, tokens: Tokens) -> Method:
