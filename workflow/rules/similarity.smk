@@ -43,6 +43,7 @@ use rule atlas_step as gene_similarity with:
     input:
         cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
         cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
     output:
         summary="results/{dataset}/tables/similarity_summary.tsv",
         by_time="results/{dataset}/tables/gene_similarity.tsv",
@@ -129,6 +130,7 @@ use rule atlas_step as similarity_controls with:
         unpack(libraries),
         counted="results/{dataset}/qc/genes.tsv",
         cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
         sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
         equal_embeddings="results/{dataset}/controls/thinned_cells.npz",
         sequenced_cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),

@@ -9,7 +9,7 @@ import torch
 
 from embryome.atlas.similarity.cosines import LEVELS
 from embryome.atlas.similarity.gene_cosines import gene_cosines
-from embryome.atlas.similarity.gene_similarity import gene_similarity
+from embryome.atlas.similarity.gene_similarity import filters_for, gene_similarity
 from embryome.model.architecture import Architecture, new_model
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
@@ -101,3 +101,12 @@ def test_filters_that_remove_every_gene_are_reported(atlas, caplog):
     found = gene_similarity(cosines_of(atlas), atlas[0], **FILTERS | {"max_pooled_sd": 1e-9})
     assert found.summary["median"].isna().all()
     assert "max_pooled_sd 40" in caplog.text
+
+
+@pytest.mark.parametrize("preset", ["small", "paper"])
+def test_the_limit_on_the_sd_follows_the_models_task_unless_it_is_set(preset):
+    ranks, molecules = Vocabulary(GENES, np.ones(20)), Vocabulary(GENES, np.ones(20), np.ones(20))
+    for given, limits in {None: [0.05, np.inf], 0.3: [0.3, 0.3]}.items():
+        options = dataset_settings("atlas", preset=preset, similarity={"max_pooled_sd": given})
+        found = [filters_for(options["similarity"], each) for each in (ranks, molecules)]
+        assert [filters["max_pooled_sd"] for filters in found] == limits
