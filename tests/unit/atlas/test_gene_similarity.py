@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from transformers import BertForMaskedLM
 
 from embryome.atlas.similarity.cosines import LEVELS
 from embryome.atlas.similarity.gene_cosines import gene_cosines
 from embryome.atlas.similarity.gene_similarity import filters_for, gene_similarity
 from embryome.model.architecture import Architecture, new_model
 from embryome.model.encoder import Encoder
+from embryome.model.levels import token_levels
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
 from embryome.settings.defaults import dataset_settings
 from embryome.store.cosines import read_cosines, write_cosines
+from tiny_atlas import tiny_atlas, tiny_model
 
 GENES = ["NA", "001", *(f"g{index}" for index in range(18))]
 FILTERS = {"min_embryos": 2, "more_cells_than": 2, "max_pooled_sd": 1, "min_genes": 1}
@@ -110,3 +113,25 @@ def test_the_limit_on_the_sd_follows_the_models_task_unless_it_is_set(preset):
         options = dataset_settings("atlas", preset=preset, similarity={"max_pooled_sd": given})
         found = [filters_for(options["similarity"], each) for each in (ranks, molecules)]
         assert [filters["max_pooled_sd"] for filters in found] == limits
+
+
+def test_a_gene_beyond_the_tokens_reads_its_cell_and_does_not_change_it(tmp_path):
+    model, cells = tiny_model(), pd.DataFrame({"time": ["t"] * 2, "time_order": 0, "embryo": "e"})
+    tokens = model.tokenize(tiny_atlas()[:2])
+    (found,) = gene_cosines(model.encoder(), tokens, cells, memory_gb=1, jobs=1)
+    model.save(tmp_path / "model")
+    stock, units = BertForMaskedLM.from_pretrained(tmp_path / "model").bert, []
+    for counts, leading in zip(tokens.counts, tokens.ids, strict=True):
+        ids = torch.tensor(counts.indices[None]).long()
+        inputs = {
+            "attention_mask": torch.tensor(np.isin(counts.indices, leading)[None]),
+            "position_ids": torch.tensor(token_levels(counts.data, len(leading))[None]).long(),
+            "token_type_ids": 0 * ids,
+        }
+        hidden = stock(ids, **inputs, output_hidden_states=True).hidden_states[-2][0].detach()
+        names = tokens.vocabulary.names(counts.indices)
+        units.append(pd.DataFrame(hidden / hidden.norm(dim=1, keepdim=True), names))
+    expected = (units[0] * units[1]).dropna().sum(axis=1)
+    assert len(expected) > 2 * tokens.ids.shape[1]
+    found = found.set_index("gene")["similarity"].dropna()
+    assert found.to_dict() == pytest.approx(expected.to_dict(), abs=1e-4)

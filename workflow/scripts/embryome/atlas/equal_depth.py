@@ -14,7 +14,7 @@ from embryome.arrays import Ints
 from embryome.atlas import balance
 from embryome.atlas.networks.samples import ControlSample
 from embryome.errors import InputError
-from embryome.model.tokenizer import Tokenizer, joined
+from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, Tokenizer, joined, sample_of
 from embryome.model.tokens import Tokens
 from embryome.replicates import has_embryos
 from embryome.streams import stream
@@ -143,9 +143,9 @@ def equal_depth(
         permutations=permutations,
         rng=rng,
     )
-    is_drawn = np.zeros(len(totals), dtype=bool)
+    with_counts = sample_of(tokens.kept, MOST_CELLS_WITH_COUNTS)
     for rows in drawn.values():
-        is_drawn[rows] = True
+        with_counts[rows] = True
 
     own = tokens.vocabulary
     vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
@@ -154,7 +154,7 @@ def equal_depth(
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
-        parts.append(tokenizer.encode(thinned, tokens.kept[span], is_drawn[span]))
+        parts.append(tokenizer.encode(thinned, tokens.kept[span], with_counts[span]))
 
     share = (cells["counts"] >= depth).mean()
     log.info(f"The controls thin each cell to {depth:,} counts, which {share:.0%} of cells reach.")

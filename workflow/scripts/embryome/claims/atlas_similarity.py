@@ -18,10 +18,7 @@ DOMAINS = {
     "hematopoietic_system": (1, 0.470),
 }
 TOO_FEW = "too few time points have enough cells, embryos and genes that pass the filters"
-NO_HOUSEKEEPING = (
-    "Not tested: no housekeeping term has enough genes that pass the filters. With hidden "
-    "molecules, such genes are the first to be cut when a cell has more than `tokens.max_tokens`."
-)
+NO_HOUSEKEEPING = "Not tested: no housekeeping term has enough genes that pass the filters."
 
 
 def at_both_depths(

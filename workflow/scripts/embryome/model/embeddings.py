@@ -40,13 +40,20 @@ def gene_embeddings(
     *,
     levels: Ints | None = None,
     batch_size: int | None = None,
+    context: int | None = None,
 ) -> Iterator[EmbeddedBatch]:
-    """The penultimate layer for these cells, in their order. All of it would not fit in memory."""
+    """The penultimate layer for these cells, in their order. All of it would not fit in memory.
+
+    No token attends to those past the first `context`, so they read the cell and do not change it.
+    """
     encoder = encoder.for_inference()
 
     def embed(batch: Ints) -> EmbeddedBatch:
-        inputs = encoder.inputs(trimmed(ids[batch]), rows_of(levels, batch))
-        return EmbeddedBatch(batch, inputs[0], inputs[0] != PAD, encoder.gene_embeddings(*inputs))
+        own, visible, places = encoder.inputs(trimmed(ids[batch]), rows_of(levels, batch))
+        if context is not None and own.shape[1] > context:
+            visible = own != PAD
+            visible[:, context:] = False
+        return EmbeddedBatch(batch, own, own != PAD, encoder.gene_embeddings(own, visible, places))
 
     return side_by_side(embed, batches(encoder, ids, cells, batch_size=batch_size), encoder.device)
 

@@ -8,6 +8,7 @@ and dropped before the next. Too many for memory go through files, a shard of th
 import logging
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from embryome.atlas.similarity.cosines import LEVELS, pair_moments
 from embryome.model.embeddings import gene_embeddings, longest_first
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import rows_held, rows_per_batch
+from embryome.model.levels import leading_tokens
 from embryome.model.tokens import PAD, Tokens
 
 log = logging.getLogger(__name__)
@@ -98,19 +100,34 @@ def by_shard(
             del stored
 
 
+def with_every_gene(tokens: Tokens) -> Tokens:
+    """Each cell's tokens, and after them its other genes, if its counts are at hand.
+
+    Hidden molecules keeps the most informative genes, which would leave housekeeping ones untested.
+    """
+    if tokens.levels is None or tokens.molecules is None:
+        return tokens
+    most, weights = tokens.ids.shape[1], tokens.vocabulary.weight_of_token
+    length = max(most, tokens.counts.getnnz(axis=1).max())
+    ids, levels = leading_tokens(tokens.counts, weights, length=length, max_tokens=most)
+    ids[:, :most], levels[:, :most] = tokens.ids, tokens.levels
+    return replace(tokens, ids=ids, levels=levels)
+
+
 def embryo_tables(
     encoder: Encoder, tokens: Tokens, labels: dict[str, np.ndarray], cells: Ints, *, max_rows: int
 ) -> Iterator[pd.DataFrame]:
     """The moments of one embryo's `cells` at one time point, at each level that has labels."""
     cells = longest_first(tokens.ids, cells)
-    ids = tokens.ids[cells]
+    context, own = tokens.ids.shape[1], with_every_gene(tokens.rows(cells))
+    ids, in_order = own.ids, np.arange(len(cells))
     cell_of_row, token_of_row = np.nonzero(ids != PAD)[0], ids[ids != PAD]
     # Beside its embedding, a row has its number and a share of the results.
     max_rows = rows_held(encoder.device, rows=max_rows, row_bytes=4 * encoder.width + 16)
     shard_of_row = plan_shards(np.bincount(token_of_row), max_rows=max_rows)[token_of_row]
     batches = (
         F.normalize(batch.hidden[batch.mask], dim=1)
-        for batch in gene_embeddings(encoder, tokens.ids, cells, levels=tokens.levels)
+        for batch in gene_embeddings(encoder, ids, in_order, levels=own.levels, context=context)
     )
     size = tokens.vocabulary.size
     for rows, units in by_shard(batches, shard_of_row, encoder):

@@ -11,6 +11,7 @@ from embryome.tables import read_table
 def run(job: Job) -> None:
     settings, part = job.settings, int(job.wildcards["part"])
     encoder = load_encoder(job.input["model"], device=settings["device"], **settings["inference"])
-    tokens, cells = read_tokens(job.input["tokens"]), read_table(job.input["cells"])
+    tokens = read_tokens(job.input["tokens"], counts=encoder.by_level)
+    cells = read_table(job.input["cells"])
     cosines = gene_cosines(encoder, tokens, cells, **settings["similarity"], part=part)
     write_cosines(cosines, job.output["cosines"])
