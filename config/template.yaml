@@ -10,7 +10,7 @@ datasets:
   my-atlas:
     kind: atlas
     counts: atlas.h5ad # raw counts: h5ad, 10x or a table; a path or a URL
-    preset: small # minutes on a laptop; `paper` is the paper's model, and wants a GPU
+    preset: standard # `small` is a quicker first look; `paper` is the paper's model, and wants a GPU
     columns: # as they are named in your cells' annotations
       time: timepoint
       embryo: embryo # the replicate
@@ -20,7 +20,8 @@ datasets:
       early: [10hpf, 12hpf]
       middle: [16hpf, 19hpf]
       late: [24hpf, 2dpf]
-    # gene_sets: go_bp.gmt   # optional: enrichment
+    # gene_sets: go_bp.gmt   # optional: enrichment, and names for modules
+    # knockout: [sox2, pax6a] # optional: what changes without each of these genes
 
   # Whole embryos with an invariant lineage, sequenced cell by cell.
   my-embryos:

@@ -25,6 +25,7 @@ def draw_weights(axes: Axes, genes: pd.DataFrame) -> None:
         axes.scatter(rows["cells"], rows["net"], s=4, c=colour, lw=0, rasterized=True)
     if (genes["role"] != "too rare").any():
         axes.set_xscale("log")
+        axes.tick_params("x", which="minor", labelbottom=False)
         axes.set_yscale(
             "symlog", linthresh=10 ** np.ceil(np.log10(genes["net"].abs().median() or 1))
         )
