@@ -1,5 +1,9 @@
-"""Runs one step: `run_step.py PACKAGE LOG`, with the job's description on standard input."""
+"""Runs one step: `run_step.py PACKAGE LOG`, with the job's description on standard input.
 
+`run_step.py PACKAGE --serve SOCKET` is the process that a local run's steps are copied from.
+"""
+
+import gc
 import importlib
 import json
 import logging
@@ -11,7 +15,7 @@ import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -63,11 +67,26 @@ def write_benchmark(log: str, dataset: str, *, seconds: float) -> None:
     path.write_text(f"s\tmax_rss\tcpu_time\n{seconds:.2f}\t{megabytes:.0f}\t{cpu:.2f}\n")
 
 
-def main(package: str, log: str) -> int:
-    start, description = time.perf_counter(), json.load(sys.stdin)
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(description["threads"])))
+def use_threads(threads: int) -> None:
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+
+
+def import_step(description: dict[str, Any]) -> types.ModuleType:
+    """The collector would only search the libraries' objects again and again, and free none."""
+    gc.disable()
+    try:
+        if description["draws"]:
+            importlib.import_module(f"embryome.figures.{description['draws']}")
+        return importlib.import_module(f"embryome.steps.{description['step']}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def run(description: dict[str, Any], log: str) -> int:
+    start = time.perf_counter()
+    use_threads(description["threads"])
     console = redirect_output(Path(log))
-    expose_package(package)
 
     from embryome.errors import InputError
     from embryome.steps.job import Job
@@ -79,7 +98,7 @@ def main(package: str, log: str) -> int:
     logger.propagate = False
     print(f"Step {job.step} on {job.threads} thread(s), with {json.dumps(job.settings)}")
     try:
-        importlib.import_module(f"embryome.steps.{job.step}").run(job)
+        import_step(description).run(job)
     except InputError as error:
         job.tell(f"Error: {error}")
         return 1
@@ -89,6 +108,20 @@ def main(package: str, log: str) -> int:
         return 1
     write_benchmark(log, job.wildcards["dataset"], seconds=time.perf_counter() - start)
     return 0
+
+
+def main(package: str, log: str, listener: str = "") -> int:
+    expose_package(package)
+    from embryome.launcher import warm
+
+    if listener:
+        use_threads(1)
+        warm.serve(int(listener), prepare=lambda asked: import_step(asked["description"]), run=run)
+    request = {"description": json.load(sys.stdin), "log": log}
+    # Libraries read these two on import, so a job that sets them otherwise starts afresh.
+    is_usual = request["description"]["threads"] == 1 and "NUMBA_DISABLE_JIT" not in os.environ
+    status = warm.ask(request) if is_usual else None
+    return run(**request) if status is None else status
 
 
 if __name__ == "__main__":

@@ -24,6 +24,22 @@ def read_module(name):
 code_digest = launcher_module("launcher/digest.py")["CodeDigests"](read_module).of
 
 
+def step_runner():
+    # A remote module fetches these here.
+    code_digest("embryome.errors", "embryome.steps.job", "embryome.launcher.warm")
+    runner, package = project_file("workflow/scripts/run_step.py"), package_file("errors.py").parent
+    return [PYTHON, "-P", str(runner), str(package)]
+
+
+WARM = launcher_module("launcher/warm.py")
+
+
+def start_warm():
+    """Copying a process is safe only on Linux, and only this machine's Python can be copied."""
+    if sys.platform == "linux" and not (USES_CONDA or workflow.non_local_exec):
+        WARM["start"]([*step_runner(), "--serve"])
+
+
 def step(name, *keys, draws=None, fetches=False, compiles=True):
     """Params for a rule that runs `embryome.steps.<name>` and reads these config keys.
 
@@ -42,10 +58,7 @@ def step(name, *keys, draws=None, fetches=False, compiles=True):
 
     # Snakemake never reruns a job for a param that takes `input`, so paths belong in these two.
     def command(wildcards, input):
-        code_digest("embryome.errors", "embryome.steps.job")  # a remote module fetches them here
-        dispatcher = project_file("workflow/scripts/run_step.py")
-        words = [PYTHON, "-P", str(dispatcher), str(package_file("errors.py").parent)]
-        return shlex.join(["env", "NUMBA_DISABLE_JIT=1"] * (not compiles) + words)
+        return shlex.join(["env", "NUMBA_DISABLE_JIT=1"] * (not compiles) + step_runner())
 
     def job(wildcards, input, output, threads):
         return json.dumps(
