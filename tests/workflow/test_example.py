@@ -66,7 +66,7 @@ def test_every_figure_is_built_and_every_claim_is_judged(project, dataset):
         assert (results / f"figures/fig{number}.pdf").read_bytes().startswith(b"%PDF")
         assert (results / f"figures/fig{number}.png").read_bytes().startswith(b"\x89PNG")
     claims = read_table(results / "claims.tsv")
-    assert list(claims) == ["claim", "paper", "observed", "low", "high", "control", "verdict"]
+    assert list(claims)[:7] == ["claim", "paper", "observed", "low", "high", "control", "verdict"]
     assert set(claims.verdict) == {"supported", "not supported", "underpowered"}
     assert "(simulated data)" in (results / "overview.html").read_text()
 

@@ -4,11 +4,13 @@ import html
 
 import pandas as pd
 
+from embryome.claims import verdicts
 from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED
 from embryome.model.gate import LOSES
 from embryome.replicates import replicate_note
 
 COLOURS = {SUPPORTED: "#00704F", NOT_SUPPORTED: "#B34700", UNDERPOWERED: "#666666"}
+COLOURS |= {verdicts.NOT_TESTED: "#8A8A8A"}
 
 
 def tag(name: str, text: object, style: str = "") -> str:
@@ -18,7 +20,12 @@ def tag(name: str, text: object, style: str = "") -> str:
 def claim_row(claim: pd.Series) -> str:
     value = "" if pd.isna(claim.observed) else f"{claim.observed:.3g}"
     interval = "" if pd.isna(claim.low) else f"{claim.low:.3g} to {claim.high:.3g}"
-    control = tag("small", "" if pd.isna(claim.control) else claim.control, "color:#666")
+    notes = {"": claim.control, "Rests on: ": claim.rests_on, "To settle it: ": claim.to_settle}
+    control = "<br>".join(
+        tag("small", label + text, "color:#666")
+        for label, text in notes.items()
+        if pd.notna(text) and text
+    )
     cells = [
         tag("b", claim.verdict, f"color:{COLOURS[claim.verdict]};white-space:nowrap"),
         f"{tag('span', claim.claim)}<br>{control}",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import yaml
 
+from embryome.claims.verdicts import TEXT_COLUMNS
 from embryome.errors import InputError
 from embryome.figures.catalogue import FIGURES, Drawing, values_of
 from embryome.inputs.messages import some, suggest
@@ -31,7 +32,7 @@ class Results:
     @property
     def claims(self) -> pd.DataFrame:
         """Each of the paper's claims, with what was observed and the verdict."""
-        return read_table(self._file("claims"), text=["paper", "control"])
+        return read_table(self._file("claims"), text=TEXT_COLUMNS)
 
     @property
     def tables(self) -> list[str]:
