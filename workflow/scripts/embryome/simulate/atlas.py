@@ -119,7 +119,8 @@ class SimulatedAtlas:
         The hourglass changes only this wiring, and leaves each gene's mean as it is.
         """
         n_modules = module.max() + 1
-        is_on = rng.random((len(cells), n_modules)) < 0.6 / np.sqrt(n_modules)
+        chance = np.minimum(0.6 / np.sqrt(n_modules) * cells["variety"].to_numpy(), 0.5)
+        is_on = rng.random((len(cells), n_modules)) < chance[:, None]
         second = (module + 1 + np.arange(len(module)) % (n_modules - 1)) % n_modules
         strays = rng.random((len(cells), len(module))) < cells["cross_talk"].to_numpy()[:, None]
         return np.where(strays, is_on[:, second], is_on[:, module])
@@ -161,7 +162,9 @@ def draw_cells(
     kit = np.where(cells["time"].isin(SHALLOW), SHALLOW_DEPTH**settings.depth_imbalance, 1)
     depth = settings.depth * kit * rng.lognormal(0, 0.4, len(cells))
     cells["depth"] = np.where(cells["damaged"], depth / 15, depth)
-    cells["noise"] = CELL_NOISE * np.exp(-settings.domain_trend * trend * (2 * progress - 1))
+    # Cells differ by their own noise, which a model may learn to ignore, and by their modules.
+    cells["variety"] = np.exp(-settings.domain_trend * trend * (2 * progress - 1))
+    cells["noise"] = CELL_NOISE * cells["variety"]
     cells["cross_talk"] = settings.cross_talk * (1 - settings.hourglass * cells["time"].isin(WAIST))
     cells.insert(0, "cell", [f"cell{index + 1}" for index in range(len(cells))])
     return cells
