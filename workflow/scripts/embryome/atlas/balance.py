@@ -9,6 +9,7 @@ from embryome.arrays import Floats, Ints
 from embryome.atlas.estimates import MIN_EMBRYOS
 
 TIE_BREAK = 1e-6
+SHORT_DRAWS = 0.2  # the share of draws that is dropped, so that the others can hold more cells
 MIN_CELLS = 20  # an embryo with fewer is not worth its place in an interval
 
 
@@ -35,11 +36,11 @@ def medians_at_depth(medians: Floats, depth: int) -> Floats:
     return np.maximum(medians, 1 / depth) + TIE_BREAK * medians
 
 
-def cells_per_embryo(sizes: Sequence[Ints], *, most: int) -> int:
-    """How many cells to take from each embryo, given the embryos' sizes in each stage.
+def fewest_cells(sizes: Sequence[Ints], *, most: int) -> int:
+    """How many cells an embryo needs to take part, given the embryos' sizes in each stage.
 
-    An embryo with fewer is left out. Precision grows faster with embryos than with their cells,
-    so this maximises embryos x √cells in the poorest stage.
+    Precision grows faster with embryos than with their cells, so this maximises
+    embryos x √cells in the poorest stage.
     """
     fewest = min(map(len, sizes))
     quotas = np.min([np.sort(stage)[::-1][:fewest] for stage in sizes], axis=0).clip(max=most)
@@ -49,14 +50,19 @@ def cells_per_embryo(sizes: Sequence[Ints], *, most: int) -> int:
     return int(quotas[merit.argmax()])
 
 
+def embryos_per_draw(stages: Ints) -> int:
+    """Half of the poorest stage's, rounded up. Too few for an interval are all taken."""
+    fewest = int(np.bincount(stages).min())
+    return fewest if fewest < MIN_EMBRYOS else (fewest + 1) // 2
+
+
 def draw_embryos(stages: Ints, *, draws: int, permuted: bool, rng: np.random.Generator) -> Ints:
-    """Draws x stages x embryos, as indices into `stages`: half of the poorest stage's embryos.
+    """Draws x stages x embryos, as indices into `stages`.
 
     They are drawn without replacement, because an embryo taken twice would sharpen a network.
     """
-    sizes = np.bincount(stages)
-    half = max(1, sizes.min() // 2)
-    chosen = np.empty((draws, len(sizes), half), dtype=np.int64)
+    half = embryos_per_draw(stages)
+    chosen = np.empty((draws, stages.max() + 1, half), dtype=np.int64)
     for draw in chosen:
         labels = rng.permutation(stages) if permuted else stages
         for stage, embryos in enumerate(draw):
@@ -81,11 +87,47 @@ def draw_spanning(
 
     All stages prefer the same replicates in a draw, so that one comes and goes as a whole.
     """
-    sizes = np.bincount(stages)
-    chosen = np.empty((draws, len(sizes), max(1, sizes.min() // 2)), dtype=np.int64)
+    chosen = np.empty((draws, stages.max() + 1, embryos_per_draw(stages)), dtype=np.int64)
     for draw in chosen:
         labels = dealt_again(stages, names, rng=rng) if permuted else stages
         preferred = np.argsort(rng.permutation(names.max() + 1)[names])
         for stage, embryos in enumerate(draw):
             embryos[:] = preferred[labels[preferred] == stage][: len(embryos)]
     return chosen
+
+
+def largest_first(embryos: Ints, sizes: Ints) -> Ints:
+    return np.take_along_axis(embryos, np.argsort(-sizes[embryos], kind="stable"), axis=-1)
+
+
+def matched_sizes(embryos: Ints, sizes: Ints) -> Ints:
+    """Draws x embryos: the cells that every stage's largest embryo has, its next, and so on."""
+    return sizes[largest_first(embryos, sizes)].min(axis=1)
+
+
+def even_shares(limits: Ints, total: int) -> Ints:
+    """Shares of `total`, as equal as their `limits` allow. Those come largest first."""
+    shares = np.zeros_like(limits)
+    for left in range(len(limits), 0, -1):
+        shares[left - 1] = min(limits[left - 1], (total - shares.sum()) // left)
+    return shares
+
+
+def cells_of_draws(
+    embryos: Ints, pools: Sequence[Ints], *, total: int, draws: int, rng: np.random.Generator
+) -> Ints:
+    """Draws x stages x `total` cells, from the first draws of `embryos` that hold so many.
+
+    The stages of a draw share their cells among their embryos in the same way.
+    """
+    sizes = np.array([len(pool) for pool in pools])
+    embryos = embryos[matched_sizes(embryos, sizes).sum(axis=1) >= total][:draws]
+    cells = np.empty((*embryos.shape[:2], total), dtype=np.int64)
+    for draw, stages, limits in zip(
+        cells, largest_first(embryos, sizes), matched_sizes(embryos, sizes), strict=True
+    ):
+        shares = even_shares(limits, total)
+        for stage, own in zip(draw, stages, strict=True):
+            given = zip(own, shares, strict=True)
+            stage[:] = np.concatenate([rng.permutation(pools[e])[:share] for e, share in given])
+    return cells

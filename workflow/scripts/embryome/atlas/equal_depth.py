@@ -21,6 +21,7 @@ from embryome.streams import stream
 
 DESIGN = ["stage", "stage_order", "cells", "median_counts", "embryos", "embryos_left_out"]
 DESIGN += ["time_points", "embryos_drawn", "cells_drawn", "depth", "embryos_shared"]
+TRIES = 10  # draws of embryos for each one that is kept, to learn how many cells they hold
 DrawnCells = tuple[dict[str, Ints], pd.DataFrame]
 log = logging.getLogger(__name__)
 
@@ -40,27 +41,35 @@ def by_embryo(
     permutations: int,
     rng: np.random.Generator,
 ) -> DrawnCells:
-    """Each embryo gives the same number of its `deep` cells to each stage that it is in."""
+    """Every stage of a draw has as many embryos, which give it as many of their `deep` cells."""
     units = deep.groupby(["stage_order", "embryo"])
-    sizes = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
-    quota = balance.cells_per_embryo(sizes, most=most)
-    sample = np.array([rng.permutation(u.index)[:quota] for _, u in units if len(u) >= quota])
-    stages = np.unique(cells.loc[sample[:, 0], "stage_order"], return_inverse=True)[1]
-    names = pd.factorize(cells.loc[sample[:, 0], "embryo"])[0]
+    by_stage = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
+    fewest = balance.fewest_cells(by_stage, most=most)
+    pools = [rng.permutation(unit.index)[:most] for _, unit in units if len(unit) >= fewest]
+    sizes, owners = np.array([*map(len, pools)]), cells.loc[[pool[0] for pool in pools]]
+    stages = np.unique(owners["stage_order"], return_inverse=True)[1]
+    names = pd.factorize(owners["embryo"])[0]
     is_shared = np.bincount(names)[names] > 1
     spanning = partial(balance.draw_spanning, names=names)
     draw = spanning if is_shared.any() else partial(balance.draw_embryos)
-    drawn = {}
-    for name, count in {"balanced": draws, "permuted": permutations}.items():
-        embryos = draw(stages, draws=count, permuted=name == "permuted", rng=rng)
-        drawn[name] = sample[embryos].reshape(count, len(sizes), -1)
+    counts = {"balanced": draws, "permuted": permutations}
+    tried = {
+        name: draw(stages, draws=TRIES * count, permuted=name == "permuted", rng=rng)
+        for name, count in counts.items()
+    }
+    held = (balance.matched_sizes(each, sizes).sum(axis=1) for each in tried.values() if len(each))
+    total = int(min(np.quantile(each, balance.SHORT_DRAWS, method="lower") for each in held))
+    drawn = {
+        name: balance.cells_of_draws(tried[name], pools, total=total, draws=count, rng=rng)
+        for name, count in counts.items()
+    }
 
-    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[sample.ravel()]))
+    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[np.hstack(pools)]))
     design = used.agg(embryos=("embryo", "nunique"), time_points=("time", "nunique"))
     return drawn, design.assign(
         embryos_left_out=whole["embryo"].nunique() - design["embryos"],
         embryos_shared=np.bincount(stages, is_shared).astype(int),
-        embryos_drawn=embryos.shape[2],
+        embryos_drawn=balance.embryos_per_draw(stages),
     )
 
 

@@ -43,11 +43,14 @@ def exponent_error(alpha: float, *, xmin: float, n: float) -> float:
     return float(step / np.sqrt(n * (below - 2 * at + above)))
 
 
-def closest_xmin(values: Ints, counts: Ints, *, candidates: int) -> int:
-    """Of the first `candidates` distinct degrees, the one whose tail has the least KS distance.
+def closest_tail(values: Ints, counts: Ints, *, min_tail: int) -> tuple[int, float] | None:
+    """The degree whose tail has the least KS distance, and its exponent, if any tail will do.
 
     It is the library's own scan, for every candidate at once.
     """
+    long_enough = (counts[::-1].cumsum() >= min_tail).sum()
+    if (candidates := min(long_enough, len(values) - MIN_DISTINCT_DEGREES + 1)) < 1:
+        return None
     at_least, xmins = counts[::-1].cumsum()[::-1], values[:candidates]
     mean_logs = ((counts * np.log(values))[::-1].cumsum()[::-1] / at_least)[:candidates]
     alphas, step = np.full(candidates, (1 + MAX_EXPONENT) / 2), 1e-6
@@ -57,15 +60,21 @@ def closest_xmin(values: Ints, counts: Ints, *, candidates: int) -> int:
     fitted = zeta(alphas[:, None], values) / zeta(alphas, xmins)[:, None]
     distances = np.triu(np.abs(fitted - at_least / at_least[:candidates, None])).max(axis=1)
     is_too_steep = alphas > MAX_EXPONENT - 1e-3
-    return int(xmins[np.argmin(distances + is_too_steep)])
+    best = np.argmin(distances + is_too_steep)
+    return int(xmins[best]), np.nan if is_too_steep[best] else float(alphas[best])
+
+
+def tail_exponent(degrees: Ints, *, min_tail: int) -> float:
+    """The exponent of `fit_power_law`, without the slow comparison with a lognormal."""
+    tail = closest_tail(*np.unique(degrees[degrees > 0], return_counts=True), min_tail=min_tail)
+    return np.nan if tail is None else tail[1]
 
 
 def fit_power_law(degrees: Ints, *, min_tail: int) -> PowerLawFit:
     """Discrete maximum likelihood, above the degree that gives the least KS distance."""
     degrees = degrees[degrees > 0]
     values, counts = np.unique(degrees, return_counts=True)
-    starts = min((counts[::-1].cumsum() >= min_tail).sum(), len(values) - MIN_DISTINCT_DEGREES + 1)
-    if starts < 1:
+    if (tail := closest_tail(values, counts, min_tail=min_tail)) is None:
         return PowerLawFit(
             f"no fit: fewer than {min_tail} genes or {MIN_DISTINCT_DEGREES} degrees in the tail"
         )
@@ -77,7 +86,7 @@ def fit_power_law(degrees: Ints, *, min_tail: int) -> PowerLawFit:
             degrees,
             discrete=True,
             estimate_discrete=False,
-            xmin=closest_xmin(values, counts, candidates=starts),
+            xmin=tail[0],
             parameter_ranges={"alpha": [1, MAX_EXPONENT], "mu": [MIN_LOGNORMAL_MU, None]},
             verbose=0,
         )

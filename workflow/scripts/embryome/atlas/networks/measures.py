@@ -10,9 +10,10 @@ from scipy import sparse
 from embryome.arrays import Ints
 from embryome.atlas.igraph_seed import seeded_igraph
 from embryome.atlas.networks.control_names import BALANCED, REWIRED
+from embryome.atlas.networks.degrees import tail_exponent
 from embryome.atlas.networks.known import known_share
 from embryome.atlas.networks.samples import DrawnNetwork
-from embryome.atlas.networks.topology import density, measure_topology, numbered_graph
+from embryome.atlas.networks.topology import clustering_coefficient, density, find_modules, numbered_graph
 
 SWAPS_PER_EDGE = 5
 
@@ -35,12 +36,12 @@ def figure_measures(
     if not len(network.source):
         return dict.fromkeys(("modularity", "cross_module_weight", "clustering", "alpha"), np.nan)
     graph = numbered_graph(network.source, network.target, network.weight, size=len(network.tokens))
-    found = measure_topology(graph, ["louvain"], starts=starts, min_tail=min_tail, rng=rng)
+    modules = find_modules(graph, algorithm="louvain", starts=starts, rng=rng)
     return {
-        "modularity": found.modules["louvain"].modularity.mean(),
-        "cross_module_weight": found.modules["louvain"].cross_module_weight.mean(),
-        "clustering": found.clustering,
-        "alpha": found.power_law.alpha,
+        "modularity": modules.modularity.mean(),
+        "cross_module_weight": modules.cross_module_weight.mean(),
+        "clustering": clustering_coefficient(graph),
+        "alpha": tail_exponent(np.array(graph.indegree()), min_tail=min_tail),
     }
 
 
