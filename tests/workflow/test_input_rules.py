@@ -44,7 +44,7 @@ def test_a_failed_check_stops_the_run_and_its_repair_repeats_nothing(snakemake, 
     dataset["stages"]["early"] = ["24hpf"]
     snakemake(tmp_path, *targets, config=config)
     cells = read_table(results / "tables/cells.tsv")
-    assert cells[["cell", "stage_order"]].to_numpy().tolist() == [["NA", 0], ["001", 1], ["c", 1]]
+    assert cells[["cell", "stage_order"]].to_numpy().tolist() == [["c", 1], ["NA", 0], ["001", 1]]
     assert (results / "counts.h5ad").stat().st_mtime_ns == stored
 
 

@@ -70,7 +70,10 @@ def test_the_papers_config_leads_from_the_archives_to_every_figure(snakemake, tm
             assert (folder / f"figures/fig{number}.pdf").read_bytes().startswith(b"%PDF")
 
     given = ad.read_h5ad(atlas / "atlas.h5ad")
-    assert (ad.read_h5ad(zebrahub / "counts.h5ad").X != given.X).nnz == 0
+    stored = ad.read_h5ad(zebrahub / "counts.h5ad")
+    assert stored.shape == given.shape
+    given = given[stored.obs_names, stored.var_names]
+    assert (stored.X != given.X).nnz == 0
     cells = read_table(zebrahub / "tables/cells.tsv")
     for column in ("domain", "cell_type"):
         assert cells[column].tolist() == given.obs[column].tolist()

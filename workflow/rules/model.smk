@@ -139,6 +139,7 @@ use rule model_step as embed_cells with:
 use rule atlas_step as annotate_embeddings with:
     input:
         embeddings="results/{dataset}/embeddings/cells.npz",
+        counts="results/{dataset}/counts.h5ad",
         cells="results/{dataset}/tables/cells.tsv",
     output:
         embeddings="results/{dataset}/cell_embeddings.h5ad",

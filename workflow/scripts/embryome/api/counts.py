@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from anndata import AnnData
 from scipy import sparse
 
 from embryome.errors import InputError
 from embryome.inputs.counts import Counts, checked_counts
 from embryome.inputs.matrix import layered_matrix, row_blocks
+from embryome.inputs.text import tidy
+from embryome.names import name_order
 
 WHERE = Path("The AnnData")
 
@@ -40,3 +43,11 @@ def raw_counts(adata: AnnData, settings: Mapping[str, Any]) -> Counts:
     for note in counts.notes:
         logging.getLogger(__name__).info(note)
     return counts
+
+
+def by_name(adata: AnnData) -> AnnData:
+    """Its cells in the workflow's order. What is no AnnData is left for `raw_counts` to refuse."""
+    if not isinstance(adata, AnnData):
+        return adata
+    order = name_order(map(tidy, adata.obs_names))
+    return adata if (np.diff(order) > 0).all() else adata[order]

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from embryome.api.counts import by_name
 from embryome.api.model import USE, Zebraformer, overlaid
 from embryome.atlas.perturbation.chosen_genes import tokens_to_mask
 from embryome.atlas.perturbation.removal import removal_for
@@ -78,7 +79,7 @@ def knockout(
     unused = sorted(settings.keys() - {"mask", *INHERITED})
     if unused := unused + ["mask.genes"] * bool(chosen["mask"]["genes"]):
         raise InputError(f"`knockout` does not use the setting `{unused[0]}`. Leave it out.")
-    model = replace(model, settings=chosen)
+    model, adata = replace(model, settings=chosen), by_name(adata)
     tokens, cells = model.tokenize(adata), embryos_and_stages(adata.obs, stage, chosen)
     options = chosen["mask"] | {"genes": genes, "stage": stage, "seed": chosen["seed"]}
     return knock_out_together(removal_for(model.encoder(), tokens), cells, **options)[COLUMNS]

@@ -14,13 +14,14 @@ import torch
 import yaml
 from anndata import AnnData
 
-from embryome.api.counts import WHERE, raw_counts
+from embryome.api.counts import WHERE, by_name, raw_counts
 from embryome.arrays import Bools, Floats
 from embryome.atlas.qc import kept_cells, labelled_quality
 from embryome.errors import InputError
 from embryome.inputs.cell_sheet import as_text
 from embryome.inputs.counts import Counts
 from embryome.inputs.messages import suggest
+from embryome.inputs.name_order import with_genes_in_order
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.gate import judge, rival_warning
@@ -119,7 +120,7 @@ def own_torch_state(*, device: str, threads: int) -> Iterator[None]:
 
 def own_tokens(adata: AnnData, settings: Mapping[str, Any]) -> Tokens:
     """After QC, with a vocabulary made from these cells."""
-    counts = raw_counts(adata, settings)
+    counts = with_genes_in_order(raw_counts(adata, settings))
     qc = labelled_quality(
         counts.blocks(), counts.cells, counts.genes, settings["qc"], where=str(WHERE)
     )
@@ -151,7 +152,7 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
             "`train` takes neither `pretrained` nor `search.use_best`. Open a trained model with "
             "`load`, or pass the sections of a run's search/best.json as settings."
         )
-    tokens = own_tokens(adata, settings)
+    tokens = own_tokens(by_name(adata), settings)
     with own_torch_state(device=settings["device"], threads=settings["model_threads"]):
         model, curve = train_model(tokens, settings)
         bert = Bert.of(model)

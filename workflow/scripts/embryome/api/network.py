@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from embryome.api.counts import by_name
 from embryome.api.model import USE, Zebraformer, overlaid
 from embryome.arrays import Ints
 from embryome.atlas.networks.candidates import candidate_network, resampled_networks
@@ -74,6 +75,7 @@ def network(
     model, options, columns = replace(model, settings=chosen), chosen["network"], chosen["columns"]
     recipe, per_gene = recipe_of(options["method"]), chosen["attention"]["edges_per_gene"]
 
+    adata = by_name(adata)
     tokens = model.tokenize(adata)
     if columns["batch"] is not None:
         tokens = replace(tokens, batches=batch_numbers(labels(adata, columns, "batch")))

@@ -69,7 +69,7 @@ class Counts:
             if not is_listed.all():
                 block, cells = block[is_listed], cells[is_listed]
             block = self.whole_numbers(block, cells)
-            if shape[0] != shape[1]:
+            if not np.array_equal(self.gene_of_column, np.arange(shape[1])):
                 block = block @ to_genes
             block.sum_duplicates()
             block.eliminate_zeros()

@@ -47,4 +47,5 @@ def read_gene_list(path: Path) -> list[str]:
 
 
 def read_libraries(files: Mapping[str, Path]) -> dict[str, dict[str, list[str]]]:
-    return {name: read_gene_sets(path) for name, path in files.items()}
+    """With the terms in one order, since GSEA's random sets follow it."""
+    return {name: dict(sorted(read_gene_sets(path).items())) for name, path in files.items()}

@@ -6,17 +6,19 @@ import anndata as ad
 import pandas as pd
 
 from embryome.arrays import Bools, Floats
+from embryome.names import name_order
 from embryome.tables import NAME_COLUMNS
 
 LABELS = ("time", "time_order", "embryo", "domain", "cell_type")
 
 
 def read_kept_embeddings(path: Path) -> tuple[pd.DataFrame, Floats]:
-    """Each cell's name and labels, and its embedding."""
+    """Each cell's name and labels, and its embedding, in the order of the names."""
     data = ad.read_h5ad(path)
-    kept = data.obs["kept"].to_numpy(bool)
+    order = name_order(data.obs_names)
+    kept = order[data.obs["kept"].to_numpy(bool)[order]]
     cells = data.obs.filter(LABELS).rename_axis("cell").reset_index()
-    return cells[kept].reset_index(drop=True), data.obsm["X_zebraformer"][kept]
+    return cells.iloc[kept].reset_index(drop=True), data.obsm["X_zebraformer"][kept]
 
 
 def write_embeddings(path: Path, cells: pd.DataFrame, *, embeddings: Floats, kept: Bools) -> None:

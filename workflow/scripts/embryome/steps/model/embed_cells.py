@@ -1,4 +1,4 @@
-"""Every cell's embedding, in input order."""
+"""Every cell's embedding."""
 
 import numpy as np
 
