@@ -9,6 +9,7 @@ use rule atlas_step as equal_depth with:
         tokens=directory("results/{dataset}/controls/tokens"),
         sample="results/{dataset}/controls/sample.npz",
         design="results/{dataset}/tables/control_design.tsv",
+        similarity="results/{dataset}/tables/count_similarity.tsv",
     log:
         "results/{dataset}/logs/equal_depth.log",
     resources:
@@ -29,7 +30,7 @@ use rule model_step as control_networks with:
     input:
         model="results/{dataset}/model",
         untrained="results/{dataset}/controls/untrained",
-        retrained=per_training_seed("results/{dataset}/controls/seed{seed}/model"),
+        retrained=per_network_seed("results/{dataset}/controls/seed{seed}/model"),
         tokens="results/{dataset}/tokens",
         thinned="results/{dataset}/controls/tokens",
         sample=given(WAIST, "results/{dataset}/controls/sample.npz"),

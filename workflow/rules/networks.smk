@@ -17,7 +17,7 @@ use rule model_step as attention with:
 use rule model_step as link_genes with:
     input:
         model="results/{dataset}/model",
-        retrained=per_training_seed("results/{dataset}/controls/seed{seed}/model"),
+        retrained=per_network_seed("results/{dataset}/controls/seed{seed}/model"),
         tokens="results/{dataset}/tokens",
         cells="results/{dataset}/tables/cells.tsv",
         gate="results/{dataset}/gate/accepted",

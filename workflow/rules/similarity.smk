@@ -3,6 +3,7 @@ GENE_FILTERS = [
 ]
 TERM_SIZES = ["enrichment.min_size", "enrichment.max_size"]
 TOP_TERMS = ["enrichment.categories", "enrichment.top_terms"]
+TREND_KEYS = [*GENE_FILTERS, *TERM_SIZES, *TOP_TERMS, "controls.resamples", "claims.peak_time"]
 
 
 use rule atlas_step as cell_similarity with:
@@ -43,6 +44,7 @@ use rule atlas_step as gene_similarity with:
     input:
         cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
         cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
     output:
         summary="results/{dataset}/tables/similarity_summary.tsv",
         by_time="results/{dataset}/tables/gene_similarity.tsv",
@@ -92,7 +94,7 @@ use rule atlas_step as domain_trends with:
     input:
         summary=given(DOMAINS, "results/{dataset}/tables/similarity_summary.tsv"),
     output:
-        trends=reported("results/{dataset}/tables/domain_trends.tsv", "table"),
+        trends="results/{dataset}/tables/domain_trends.tsv",
         lines="results/{dataset}/tables/domain_trend_lines.tsv",
     log:
         "results/{dataset}/logs/domain_trends.log",
@@ -129,6 +131,8 @@ use rule atlas_step as similarity_controls with:
         unpack(libraries),
         counted="results/{dataset}/qc/genes.tsv",
         cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
+        count_similarity="results/{dataset}/tables/count_similarity.tsv",
         sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
         equal_embeddings="results/{dataset}/controls/thinned_cells.npz",
         sequenced_cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
@@ -137,16 +141,10 @@ use rule atlas_step as similarity_controls with:
         ),
     output:
         trends="results/{dataset}/tables/similarity_controls.tsv",
+        curves="results/{dataset}/tables/similarity_curves.tsv",
     log:
         "results/{dataset}/logs/similarity_controls.log",
     resources:
         **needs(memory_gb=4, minutes=20),
     params:
-        **step(
-            "atlas.similarity_controls",
-            *GENE_FILTERS,
-            *TERM_SIZES,
-            *TOP_TERMS,
-            "controls.resamples",
-            "seed",
-        ),
+        **step("atlas.similarity_controls", *TREND_KEYS, "seed"),

@@ -14,11 +14,9 @@ properties:
         minimum: 0
         default: 4
       max_pooled_sd:
-        description: A gene's pooled SD must be under this. The paper's cosines crowd near 1, and its limit is 0.05. Those from hidden molecules do not, so no gene is removed.
-        type: number
+        description: A gene's pooled SD must be under this. Without it, a model of the paper's task has the paper's 0.05. One of hidden molecules has no limit, since its cosines do not crowd near 1.
+        type: [number, "null"]
         exclusiveMinimum: 0
-        default: 2
-        presets: {paper: 0.05}
       min_genes:
         description: A time point, domain or cell type needs this many kept genes to get a median.
         type: integer

@@ -17,33 +17,31 @@ properties:
         maximum: 0.5
         default: 0.1
       cells_per_embryo:
-        description: The most cells that each embryo gives to a control network. All give the same number.
+        description: The most cells that an embryo gives to the control networks.
         type: integer
         minimum: 1
         default: 1000
       draws:
-        description: Networks per stage and control, each from as many embryos as half of the poorest stage has.
+        description: Networks per stage, each from as many embryos as half of the poorest stage has. A control that only stands beside the verdict gets a third as many.
         type: integer
         minimum: 5
         default: 20
-        presets: {small: 8}
+        presets: {small: 12}
       permutations:
-        description: Permutations of the stage labels between embryos. It takes 19 for P to reach 0.05.
+        description: Permutations of the stage labels between embryos, which a waist must then beat too. It takes 19 for P to reach 0.05.
         type: integer
-        minimum: 19
-        default: 39
-        presets: {small: 19}
+        anyOf: [{const: 0}, {minimum: 19}]
+        default: 0
       starts:
         description: Louvain starts for each control network. Their scatter is small beside that between draws.
         type: integer
         minimum: 1
         default: 1
       training_seeds:
-        description: More seeds to train the model from. A waist is then supported only if each of those models shows it too.
-        type: array
+        description: More seeds to train the model from, so that the claims' intervals cover training. Without it, the two after `seed`. With `[]`, no claim that rests on the model is decided.
+        type: [array, "null"]
         items: {type: integer, minimum: 0}
         uniqueItems: true
-        default: []
       resamples:
         description: Bootstrap resamples of the embryos, for trends, losses and accuracies.
         type: integer
@@ -71,6 +69,10 @@ properties:
     description: How the paper's claims are read.
     type: object
     properties:
+      peak_time:
+        description: The time point near which the enrichment of developmental terms should peak. The paper's value.
+        type: string
+        default: 2dpf
       domains:
         description: The atlas's names for the three domains of the paper's Figure 2.
         type: object

@@ -10,8 +10,7 @@ def atlas_stages(dataset):
 
 
 def can_have_waist(dataset):
-    stages, focus = atlas_stages(dataset), setting(dataset, "perturbation.focus_stage")
-    return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+    return CATALOGUE["can_have_waist"](DATASETS[dataset])
 
 
 def is_planted(dataset):
@@ -51,6 +50,16 @@ def per_part(pattern, section):
 
 def per_training_seed(pattern):
     return each(pattern, seed=lambda dataset: setting(dataset, "controls.training_seeds"))
+
+
+def per_network_seed(pattern):
+    """The same, but none for a network that is known to need no model."""
+
+    def seeds(dataset):
+        needs_model = setting(dataset, "network.method") not in ("denoised", "coexpression")
+        return setting(dataset, "controls.training_seeds") * needs_model
+
+    return each(pattern, seed=seeds)
 
 
 def network_step(name, *keys):

@@ -4,13 +4,9 @@ import html
 
 import pandas as pd
 
-from embryome.claims import verdicts
-from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED
+from embryome.claims.verdicts import COLOURS, NOT_SUPPORTED
 from embryome.model.gate import LOSES
 from embryome.replicates import replicate_note
-
-COLOURS = {SUPPORTED: "#00704F", NOT_SUPPORTED: "#B34700", UNDERPOWERED: "#666666"}
-COLOURS |= {verdicts.NOT_TESTED: "#8A8A8A"}
 
 
 def tag(name: str, text: object, style: str = "") -> str:

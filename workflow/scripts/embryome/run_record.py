@@ -15,7 +15,7 @@ def needing_embryos(settings: Mapping[str, Any]) -> Iterator[str]:
     yield "Intervals over embryos, and so the verdict on every claim"
     yield "Neighbour accuracy on held-out embryos (random cells are held out instead)"
     yield "The filter `similarity.min_embryos` (each time point's cells are pooled)"
-    if len(settings["stages"]) >= 3:
+    if len(settings["stages"]) >= 3 and settings["controls"]["permutations"]:
         yield "The hourglass's test against permuted stage labels"
     if settings["columns"]["domain"]:
         yield "Collective modes in the latent space"

@@ -13,6 +13,7 @@ from scipy import sparse
 from embryome.arrays import Ints
 from embryome.atlas import balance
 from embryome.atlas.networks.samples import ControlSample
+from embryome.atlas.similarity.count_similarity import CountSimilarity
 from embryome.errors import InputError
 from embryome.model.tokenizer import Tokenizer, joined
 from embryome.model.tokens import Tokens
@@ -21,6 +22,7 @@ from embryome.streams import stream
 
 DESIGN = ["stage", "stage_order", "cells", "median_counts", "embryos", "embryos_left_out"]
 DESIGN += ["time_points", "embryos_drawn", "cells_drawn", "depth", "embryos_shared"]
+DESIGN += ["cells_used", "embryos_in_all"]
 TRIES = 10  # draws of embryos for each one that is kept, to learn how many cells they hold
 DrawnCells = tuple[dict[str, Ints], pd.DataFrame]
 log = logging.getLogger(__name__)
@@ -30,6 +32,7 @@ class EqualDepth(NamedTuple):
     tokens: Tokens  # thinned. A cell that is too shallow is not kept, and a drawn one has counts.
     sample: ControlSample
     design: pd.DataFrame  # by stage
+    count_similarity: pd.DataFrame  # by embryo and group of its cells
 
 
 def by_embryo(
@@ -69,6 +72,7 @@ def by_embryo(
     return drawn, design.assign(
         embryos_left_out=whole["embryo"].nunique() - design["embryos"],
         embryos_shared=np.bincount(stages, is_shared).astype(int),
+        embryos_in_all=names.max() + 1,
         embryos_drawn=balance.embryos_per_draw(stages),
     )
 
@@ -82,6 +86,7 @@ def by_cell(deep: pd.DataFrame, *, most: int, draws: int, rng: np.random.Generat
     )
     design = stages.agg(time_points=("time", "nunique"))
     design = design.assign(embryos=0, embryos_left_out=0, embryos_shared=0, embryos_drawn=0)
+    design["embryos_in_all"] = 0
     return {"balanced": balanced, "permuted": balanced[:0]}, design
 
 
@@ -118,7 +123,10 @@ def draw_cells(
     whole = cells.groupby("stage_order").agg(
         stage=("stage", "first"), cells=("counts", "size"), median_counts=("counts", "median")
     )
-    design = whole.join(design).assign(cells_drawn=drawn["balanced"].shape[2], depth=depth)
+    used = [len(np.unique(stage)) for stage in drawn["balanced"].swapaxes(0, 1)]
+    design = whole.join(design).assign(
+        cells_drawn=drawn["balanced"].shape[2], depth=depth, cells_used=used
+    )
     return drawn, design.reset_index()[DESIGN]
 
 
@@ -141,7 +149,7 @@ def equal_depth(
     `cells` has each one's `time`, `embryo`, `stage` and `stage_order`.
     """
     rng = stream(seed, "atlas.equal_depth")
-    cells = cells.reset_index(drop=True).assign(counts=totals)[tokens.kept]
+    labels, cells = cells, cells.reset_index(drop=True).assign(counts=totals)[tokens.kept]
     times = pd.factorize(cells["time"])[0]
     depth = depth or balance.common_depth(totals[tokens.kept], times, quantile=depth_quantile)
     drawn, design = draw_cells(
@@ -159,14 +167,15 @@ def equal_depth(
     own = tokens.vocabulary
     vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
     tokenizer = Tokenizer(vocabulary, genes, max_tokens=tokens.ids.shape[1])
+    similarity = CountSimilarity(labels, tokens.kept & (totals >= depth), genes=len(genes))
     parts, start = [], 0
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
         parts.append(tokenizer.encode(thinned, tokens.kept[span], is_drawn[span]))
+        similarity.add(thinned, span)
 
     share = (cells["counts"] >= depth).mean()
     log.info(f"The controls thin each cell to {depth:,} counts, which {share:.0%} of cells reach.")
-    return EqualDepth(
-        replace(joined(parts), batches=tokens.batches), ControlSample(**drawn), design
-    )
+    tokens = replace(joined(parts), batches=tokens.batches)
+    return EqualDepth(tokens, ControlSample(**drawn), design, similarity.table())

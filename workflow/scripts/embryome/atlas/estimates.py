@@ -1,7 +1,7 @@
 """Values with 95% intervals from resampling embryos."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,26 @@ def from_resamples(values: Floats, *, embryos: int) -> Estimate:
     """`values` has a statistic for each row of `embryo_weights`."""
     if np.isnan(values[0]):
         return Estimate()
-    return Estimate(values[0], *expanded_interval(values[1:], embryos=embryos))
+    low, high = expanded_interval(values[1:], embryos=embryos)
+    # A statistic of ranks is weaker in a resample, which could leave the value outside.
+    return Estimate(values[0], np.minimum(low, values[0]), np.maximum(high, values[0]))
+
+
+def training_margin(estimates: Sequence[Estimate]) -> float:
+    """Half of the t interval for the mean value of models that differ only in their seed."""
+    if (n := len(estimates)) < 2:
+        return 0.0
+    spread = np.std([each.value for each in estimates], ddof=1)
+    return float(special.stdtrit(n - 1, 0.975) * spread / math.sqrt(n))
+
+
+def over_models(estimates: Sequence[Estimate]) -> Estimate:
+    """The models' mean, with an interval that covers both the embryos and the training."""
+    value, low, high = np.mean(estimates, axis=0).tolist()
+    margin = training_margin(estimates)
+    return Estimate(
+        value, value - math.hypot(value - low, margin), value + math.hypot(high - value, margin)
+    )
 
 
 def weighted_means(weights: Ints, values: Floats, sizes: Floats | Ints) -> Floats:

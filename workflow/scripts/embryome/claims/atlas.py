@@ -1,9 +1,11 @@
 """The verdict on each claim of the Zebraformer paper."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
+from embryome.atlas.stages import focus_order
 from embryome.claims.atlas_model import model_claims
 from embryome.claims.atlas_networks import network_claims
 from embryome.claims.atlas_perturbation import perturbation_claims
@@ -13,31 +15,30 @@ from embryome.claims.verdicts import claims_table
 from embryome.streams import stream
 
 
-def atlas_claims(
-    tables: AtlasTables,
-    *,
-    domains: Mapping[str, str],
-    comparable_within: Mapping[str, float],
-    focus: int,
-    is_pretrained: bool,
-    resamples: int,
-    seed: int,
-) -> pd.DataFrame:
-    """A row for each claim, the model's first. `focus` is the focus stage's place among stages.
+def atlas_claims(models: Sequence[AtlasTables], settings: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each claim, those about the model first.
 
-    `tables` needs `cells`, `trends`, `quality`, `losses` and `accuracy`. A claim that rests on
-    another table says that it was not tested if that one is absent.
+    `models` has the run's own tables, and then those of each further training seed. Its own need
+    `cells`, `trends`, `quality`, `losses` and `accuracy`. A claim that rests on another table says
+    that it was not tested if that one is absent.
     """
+    tables, options, focus = models[0], settings["claims"], focus_order(settings)
+    margins = options["comparable_within"]
     claims = [
         *model_claims(
             tables,
-            margin=comparable_within["loss"],
-            is_pretrained=is_pretrained,
-            resamples=resamples,
-            rng=stream(seed, "atlas.claims"),
+            margin=margins["loss"],
+            is_pretrained=bool(settings["pretrained"]),
+            resamples=settings["controls"]["resamples"],
+            rng=stream(settings["seed"], "atlas.claims"),
         ),
-        *similarity_claims(tables, domains=domains),
-        *network_claims(tables, focus=focus, margin=comparable_within["modularity"]),
-        *perturbation_claims(tables, focus=focus, margin=comparable_within["perturbation"]),
+        *similarity_claims(models, domains=options["domains"], peak_time=options["peak_time"]),
+        *network_claims(tables, focus=focus, margin=margins["modularity"]),
+        *perturbation_claims(models, focus=focus, margin=margins["perturbation"]),
     ]
-    return claims_table(with_replicate_caveat(claims, tables["cells"]))
+    claims.sort(key=lambda claim: not claim.claim.startswith("Model"))
+    table = claims_table(with_replicate_caveat(claims, tables["cells"]))
+    if "design" in tables:
+        stage = f'the stage "{list(settings["stages"])[focus]}"'
+        table["claim"] = table["claim"].str.replace("the focus stage", stage, regex=False)
+    return table

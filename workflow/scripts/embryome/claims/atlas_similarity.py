@@ -1,118 +1,187 @@
-"""The claims of Figures 1 to 3: how similarity changes over time."""
+"""The claims of Figures 1 to 3: how similarity changes over time.
 
+`models` has the run's own tables, and then those of each further training seed.
+"""
+
+import itertools
 import math
-from collections.abc import Iterator, Mapping
+import string
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
+import pandas as pd
 
-from embryome.atlas.estimates import Estimate
-from embryome.atlas.similarity.slopes import slopes
-from embryome.claims.atlas_rows import AtlasTables, above, first_estimate, shown
-from embryome.claims.verdicts import SUPPORTED, UNDERPOWERED, Claim, weakest
+from embryome.atlas.estimates import Estimate, over_models
+from embryome.atlas.similarity import trend_statistics as statistics
+from embryome.atlas.similarity.trend_controls import COUNTS, EQUAL, SEQUENCED
+from embryome.atlas.similarity.trend_statistics import slope_of
+from embryome.claims.atlas_rows import AtlasTables, Basis, Condition, first_estimate, judged, shown
+from embryome.claims.verdicts import NOT_TESTED, SUPPORTED, Claim, not_tested
+from embryome.replicates import has_embryos
 
-SIGNIFICANCE = 0.05
 # The paper's domains: the sign of the trend, and its R².
 DOMAINS = {
     "lateral_mesoderm": (-1, 0.709),
     "neural_crest": (-1, 0.743),
     "hematopoietic_system": (1, 0.470),
 }
+LETTERS = [
+    *string.ascii_uppercase,
+    *map("".join, itertools.product(string.ascii_uppercase, repeat=2)),
+]
+SLOPE = "The value is the slope per time point, at equal depth."
+Z = "in z-scores beyond those of permuted genes, at equal depth"
+ENRICHMENT = {
+    slope_of(statistics.DEVELOPMENTAL): Claim(
+        "Fig. 1B: The enrichment of developmental terms{library} rises over time.",
+        "NES rises steadily",
+        control=f"The value is the slope per time point, {Z}.",
+    ),
+    statistics.PEAK: Claim(
+        "Fig. 1B: The enrichment of developmental terms{library} peaks near {peak}.",
+        "a peak near 2 dpf",
+        control=f"The value is the highest within one time point less the highest elsewhere, {Z}.",
+    ),
+    statistics.LEAD: Claim(
+        "Fig. 1B: Housekeeping terms{library} are less enriched than developmental ones.",
+        "they stay low",
+        control=f"The value is the median gap over time points, {Z}.",
+    ),
+    statistics.STEADINESS: Claim(
+        "Fig. 1B: Housekeeping terms{library} stay stable while developmental ones rise.",
+        "they stay stable",
+        control=f"The value is half the developmental slope less the size of theirs, {Z}.",
+    ),
+}
+CELLS = Claim(
+    "Fig. 1C: Cell similarity falls over time.", "a small, consistent fall", control=SLOPE
+)
+TIMING = Claim(
+    "Fig. 3C: Cell types of low gene similarity come later.",
+    "Mann-Whitney P = 0.00676",
+    control="The value is the chance that a type of the lowest quartile is later than one of the "
+    "highest, at equal depth and with each type counted once.",
+)
 TOO_FEW = "too few time points have enough cells, embryos and genes that pass the filters"
 NO_HOUSEKEEPING = (
-    "Not tested: no housekeeping term has enough genes that pass the filters. With hidden "
-    "molecules, such genes are the first to be cut when a cell has more than `tokens.max_tokens`."
+    "no housekeeping term has enough genes that pass the filters. With hidden molecules, such "
+    "genes are the first to be cut when a cell has more than `tokens.max_tokens`"
 )
 
 
-def at_both_depths(
-    tables: AtlasTables,
+def rows_of(tables: AtlasTables, statistic: str, name: str, depth: str) -> pd.DataFrame:
+    table = tables["trends"]
+    is_own = (table["statistic"] == statistic) & (table["name"].fillna("") == name)
+    return table[is_own & (table["depth"] == depth)]
+
+
+def trend_claim(
+    models: Sequence[AtlasTables],
     statistic: str,
     name: str,
     claim: Claim,
     *,
     sign: int = 1,
     threshold: float = 0,
-    agrees: bool = True,
+    in_counts: bool = True,
+    lacking: str = TOO_FEW,
 ) -> Claim:
-    """The claim must hold as sequenced and at equal depth, and the figure's own test must agree."""
-    table = tables["trends"]
-    rows = table[(table["statistic"] == statistic) & (table["name"].fillna("") == name)]
-    sequenced, equal = (first_estimate(rows[rows["depth"] == d]) for d in ("sequenced", "equal"))
-    if math.isnan(sequenced.value):
-        return claim._replace(control=f"Not tested: {TOO_FEW}.")
-    signed: list[Estimate] = [each if sign > 0 else each.negated() for each in (sequenced, equal)]
-    verdict = weakest([above(threshold, *signed), SUPPORTED if agrees else UNDERPOWERED])
-    control = f"At equal depth: {shown(equal)}. {claim.control}".strip()
-    return Claim(claim.claim, claim.paper, *sequenced, control, verdict)
+    """At equal depth, in every model and in the counts themselves.
+
+    A model's cosines also follow how far a cell lies from the atlas's mean, which can make a
+    trend where the cells are as alike as ever.
+    """
+    tables, own = models[0], rows_of(models[0], statistic, name, EQUAL)
+    if math.isnan(first_estimate(own).value):
+        return not_tested(claim, lacking)
+    estimates = [first_estimate(rows_of(each, statistic, name, EQUAL)) for each in models]
+    counts, sequenced = (
+        first_estimate(rows_of(tables, statistic, name, depth)) for depth in (COUNTS, SEQUENCED)
+    )
+    conditions = [Condition(estimates, threshold)] + [Condition([counts], threshold)] * in_counts
+    control = f"In the log counts, with no model: {shown(counts)}. " * in_counts
+    embryos = own["embryos"].iloc[0] * has_embryos(tables["cells"])
+    observed = over_models(estimates)
+    return judged(
+        claim,
+        Estimate(estimates[0].value) if math.isnan(observed.value) else observed,
+        f"{control}As sequenced: {shown(sequenced)}.",
+        [each if sign > 0 else each.negated() for each in conditions],
+        Basis(own["cells"].iloc[0], embryos, len(models)),
+    )
 
 
-def enrichment_claims(tables: AtlasTables) -> Iterator[Claim]:
-    rises = "Fig. 1B: Enrichment of developmental terms rises (z-score per time point{})"
-    leads = "Fig. 1B: Housekeeping terms stay below developmental ones (gap in z-score{})"
-    papers = {rises: "NES rises steadily, to a peak near 2 dpf", leads: "stable and low"}
-    if "enrichment" not in tables or tables["enrichment"].empty:
-        why = "Not tested: it needs `gene_sets` with terms in `enrichment.categories`."
-        yield from (Claim(text.format(""), paper, control=why) for text, paper in papers.items())
-        return
-    libraries = tables["enrichment"].groupby("library", sort=False)
-    for library, rows in libraries:
-        nes = rows.pivot(index="time_order", columns="category", values="mean_nes")
-        nes = nes.reindex(columns=["developmental", "housekeeping"])
-        slope = slopes(nes.index.to_numpy(float), nes["developmental"].to_numpy(float)[None])[0]
-        gaps = (nes["developmental"] - nes["housekeeping"]).dropna()
-        for text, statistic, value in (
-            (rises, "slope of developmental terms", slope),
-            (leads, "lead of developmental terms", gaps.median() if len(gaps) else np.nan),
-        ):
-            title = text.format(f", {library}" * (len(libraries) > 1))
-            claim = Claim(title, papers[text], control=f"In NES: {value:.3g}.")
-            if text == leads and nes["housekeeping"].isna().all():
-                yield claim._replace(control=NO_HOUSEKEEPING)
-            else:
-                yield at_both_depths(tables, statistic, library, claim, agrees=value > 0)
+def enrichment_claims(models: Sequence[AtlasTables], *, peak_time: str) -> Iterator[Claim]:
+    trends = models[0]["trends"]
+    libraries = trends.loc[trends["statistic"] == slope_of(statistics.DEVELOPMENTAL), "name"]
+    has_peak = peak_time in {*models[0]["cells"]["time"]}
+    reasons = {
+        statistics.PEAK: f"it needs values at two or more time points from {peak_time}, on each side"
+        if has_peak
+        else f"no time point is named {peak_time!r}. Set `claims.peak_time`"
+    }
+    for library in libraries.unique().tolist() or [""]:
+        named = f" of {library}" * (libraries.nunique() > 1)
+        lacking = dict.fromkeys(ENRICHMENT, TOO_FEW) | reasons
+        if rows_of(models[0], slope_of(statistics.HOUSEKEEPING), library, EQUAL).empty:
+            lacking |= dict.fromkeys([statistics.LEAD, statistics.STEADINESS], NO_HOUSEKEEPING)
+        for statistic, claim in ENRICHMENT.items():
+            claim = claim._replace(claim=claim.claim.format(library=named, peak=peak_time))
+            why = lacking[statistic]
+            if libraries.empty:
+                why = "it needs `gene_sets` with enough genes in developmental terms"
+            yield trend_claim(models, statistic, library, claim, in_counts=False, lacking=why)
 
 
-def domain_claim(tables: AtlasTables, domain: str, name: str) -> Claim:
-    sign, r_squared = DOMAINS[domain]
-    way = "rises" if sign > 0 else "falls"
-    text = f"Fig. 2: Gene similarity {way} in the {domain.replace('_', ' ')} (slope per time point)"
-    claim = Claim(text, f"{way}, R² = {r_squared:.3f}")
-    if "domains" not in tables:
-        return claim._replace(control="Not tested: the config names no `columns.domain`.")
-    fits = tables["domains"][tables["domains"]["domain"] == name]
-    if fits.empty:
-        return claim._replace(
-            control=f"Not tested: no domain is named {name!r}. Set `claims.domains.{domain}`."
+def domain_calls(models: Sequence[AtlasTables]) -> pd.DataFrame:
+    """Every domain's panel of Figure 2, and its trend by the rule of the paper's three."""
+    rows = []
+    for domain, panel in zip(
+        models[0].get("domains", {"domain": []})["domain"], LETTERS, strict=False
+    ):
+        rises, falls = (
+            trend_claim(models, slope_of(statistics.DOMAIN), domain, Claim("", ""), sign=sign)
+            for sign in (1, -1)
         )
-    fit = fits.iloc[0]
-    claim = claim._replace(
-        control=f"R² = {fit['r_squared']:.3f}; Figure 2 finds: {fit['verdict']}."
-    )
-    agrees = fit["verdict"] == ("rising" if sign > 0 else "falling")
-    return at_both_depths(tables, "slope of domain", name, claim, sign=sign, agrees=agrees)
+        calls = {
+            "too few time points": rises.verdict == NOT_TESTED,
+            "rising": rises.verdict == SUPPORTED,
+            "falling": falls.verdict == SUPPORTED,
+        }
+        call = next((name for name, holds in calls.items() if holds), "no clear trend")
+        rows.append((domain, panel, rises.observed, rises.low, rises.high, call))
+    return pd.DataFrame(rows, columns=["domain", "panel", "slope", "low", "high", "call"])
 
 
-def timing_claim(tables: AtlasTables) -> Claim:
-    claim = Claim(
-        "Fig. 3: Cell types of low similarity come later (chance that a low one is the later)",
-        "Mann-Whitney P = 0.00676",
-    )
-    if "timing" not in tables:
-        return claim._replace(control="Not tested: the config names no `columns.cell_type`.")
-    tests = tables["timing"].set_index("unit")
-    if math.isnan(paper_p := tests.loc["type and time point", "p"]):
-        return claim._replace(control="Not tested: too few cell types pass the filters.")
-    repeated, once = (tests.loc[unit, "verdict"] for unit in ("type and time point", "type"))
-    control = f"Mann-Whitney P = {paper_p:.3g}: {repeated}. Counting each type once: {once}."
-    claim = claim._replace(control=control)
-    statistic, agrees = "chance that low similarity is later", paper_p < SIGNIFICANCE
-    return at_both_depths(tables, statistic, "", claim, threshold=0.5, agrees=agrees)
+def domain_claim(models: Sequence[AtlasTables], domain: str, name: str) -> Claim:
+    sign, r_squared = DOMAINS[domain]
+    way, fits = "rises" if sign > 0 else "falls", models[0].get("domains")
+    names = [] if fits is None else fits["domain"].tolist()
+    panel = dict(zip(names, LETTERS, strict=False)).get(name, "")
+    text = f"Fig. 2{panel}: Gene similarity {way} over time in the {domain.replace('_', ' ')}."
+    claim = Claim(text, f"{way}, R² = {r_squared:.3f}", control=SLOPE)
+    if fits is None:
+        return not_tested(claim, "the config names no `columns.domain`")
+    if name not in names:
+        return not_tested(claim, f"no domain is named {name!r}. Set `claims.domains.{domain}`")
+    return trend_claim(models, slope_of(statistics.DOMAIN), name, claim, sign=sign)
 
 
-def similarity_claims(tables: AtlasTables, *, domains: Mapping[str, str]) -> Iterator[Claim]:
-    yield from enrichment_claims(tables)
-    text = "Fig. 1C: Cell similarity falls over time (slope per time point)"
-    claim = Claim(text, "a small, consistent fall")
-    yield at_both_depths(tables, "slope of cell similarity", "", claim, sign=-1)
-    yield from (domain_claim(tables, domain, domains[domain]) for domain in DOMAINS)
-    yield timing_claim(tables)
+def timing_claim(models: Sequence[AtlasTables]) -> Claim:
+    if "timing" not in models[0]:
+        return not_tested(TIMING, "the config names no `columns.cell_type`")
+    lacking = "too few cell types pass the filters to fill the outer quartiles"
+    claim = trend_claim(models, statistics.LATER, "", TIMING, threshold=0.5, lacking=lacking)
+    paper_p = models[0]["timing"].set_index("unit").loc["type and time point", "p"]
+    if claim.verdict == NOT_TESTED or math.isnan(paper_p):
+        return claim
+    papers = f"The paper's test counts a type at every time point, and gives P = {paper_p:.2g}."
+    return claim._replace(control=f"{claim.control} {papers}")
+
+
+def similarity_claims(
+    models: Sequence[AtlasTables], *, domains: Mapping[str, str], peak_time: str
+) -> Iterator[Claim]:
+    yield from enrichment_claims(models, peak_time=peak_time)
+    yield trend_claim(models, slope_of(statistics.CELLS), "", CELLS, sign=-1)
+    yield from (domain_claim(models, domain, domains[domain]) for domain in DOMAINS)
+    yield timing_claim(models)

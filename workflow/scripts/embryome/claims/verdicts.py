@@ -8,6 +8,12 @@ import pandas as pd
 
 SUPPORTED, NOT_SUPPORTED, UNDERPOWERED = "supported", "not supported", "underpowered"
 NOT_TESTED = "not tested"
+COLOURS = {
+    SUPPORTED: "#00704F",
+    NOT_SUPPORTED: "#B34700",
+    UNDERPOWERED: "#666666",
+    NOT_TESTED: "#8A8A8A",
+}
 TEXT_COLUMNS = ("paper", "control", "rests_on", "to_settle")
 OUT_OF_REACH = 10  # times as many replicates as there are
 

@@ -52,9 +52,8 @@ ATLAS = {
     "fig1": drawing(
         "developmental_axis",
         genes=table("similarity_summary"),
-        cells=table("cell_similarity"),
-        embryos=table("cell_similarity_by_embryo"),
         umap=table("umap"),
+        curves=table("similarity_curves"),
         enrichment=(table("enrichment_over_time"), "gene_sets"),
     ),
     "fig1_terms": drawing(
@@ -68,15 +67,21 @@ ATLAS = {
         summary=table("similarity_summary"),
         trends=table("domain_trends"),
         lines=table("domain_trend_lines"),
+        curves=table("similarity_curves"),
+        calls=table("domain_calls"),
     ),
     "fig3": drawing(
         "cell_type_timing",
         summary=table("similarity_summary"),
         units=table("cell_type_quartiles"),
         tests=table("cell_type_timing"),
+        curves=table("similarity_curves"),
     ),
     "fig4": drawing(
-        "hourglass", degrees=table("network_degrees"), networks=table("network_topology")
+        "hourglass",
+        degrees=table("network_degrees"),
+        networks=table("network_topology"),
+        levels=(table("control_stages"), "waist"),
     ),
     "fig4_controls": drawing(
         "hourglass_controls",
@@ -190,10 +195,25 @@ LINEAGE = {
 }
 MODEL_QUALITY = "model_quality"  # no argument of `draw`: the page reads it, to warn of a weak model
 WITHOUT_MODEL = {"qc"}
+CLAIMS = "claims"  # nor is this: the page writes the verdicts beneath the figure
+# How the claims that each figure shows begin. That of training is drawn even if the run stops.
+CLAIMS_OF = {
+    "developmental_axis": "Fig. 1",
+    "enriched_terms": "Fig. 1B",
+    "domain_trends": "Fig. 2",
+    "cell_type_timing": "Fig. 3",
+    "hourglass": "Fig. 4",
+    "hourglass_controls": "Fig. 4",
+    "hub_perturbation": "Fig. 5",
+    "perturbation_schemes": "Fig. S5",
+}
 
 
 def from_model(figure: Drawing) -> Drawing:
-    return figure._replace(tables={**figure.tables, MODEL_QUALITY: table("model_quality")})
+    tables = {**figure.tables, MODEL_QUALITY: table("model_quality")}
+    return figure._replace(
+        tables=tables | ({CLAIMS: "claims.tsv"} if figure.module in CLAIMS_OF else {})
+    )
 
 
 FIGURES = {
@@ -204,6 +224,11 @@ FIGURES = {
 }
 
 
+def can_have_waist(settings: Mapping) -> bool:
+    stages, focus = list(settings["stages"]), settings["perturbation"]["focus_stage"]
+    return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+
+
 def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[object]]:
     """What the second part of a `Source` stands for, in one dataset."""
 
@@ -212,6 +237,8 @@ def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[obj
             return settings["power"]["embryos"]
         if which == "trained":
             return [""] * (not settings["pretrained"])
+        if which == "waist":
+            return [""] * can_have_waist(settings)
         if which == "gene_sets":
             return [""] * (bool(settings["gene_sets"]) or settings["simulate"] is not None)
         return getattr(stages, which)()

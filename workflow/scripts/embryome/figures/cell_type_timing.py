@@ -5,15 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from embryome.atlas.similarity.cell_type_timing import MIN_QUARTILE_SIZE, timing_units
 from embryome.figures.atlas_text import p_text
-from embryome.figures.style import PALETTE, label_panels, new_figure, note
-from embryome.figures.time_axis import label_time_axis, thinned, time_labels
+from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
+from embryome.figures.time_axis import curve_of, label_time_axis, thinned, time_labels
 
 COLOURS = {"high": PALETTE[5], "middle": "#BBBBBB", "low": PALETTE[0]}
-UNITS = {
-    "type and time point": ("Each type at each time point", "Time point"),
-    "type": ("Each type once", "First time point"),
-}
+EACH_TIME, ONCE = "type and time point", "type"
 
 
 def side_by_side(values: pd.Series) -> pd.Series:
@@ -23,12 +21,13 @@ def side_by_side(values: pd.Series) -> pd.Series:
     return (groups.cumcount() - (sizes - 1) / 2) * min(0.07, 0.55 / sizes.max())
 
 
-def draw_test(axes: Axes, units: pd.DataFrame, test: pd.Series, times: pd.Series) -> None:
-    title, label = UNITS[test["unit"]]
-    if pd.isna(test["p"]):
-        axes.set_title(title)
-        sizes = f"{test['n_high']} and {test['n_low']}"
-        note(axes, f"The outer quartiles hold {sizes} values, too few to compare.", width=26)
+def draw_quartiles(
+    axes: Axes, units: pd.DataFrame, times: pd.Series, colours: dict[str, str]
+) -> None:
+    sizes = {side: (units["quartile"] == side).sum() for side in ("high", "low")}
+    if min(sizes.values()) < MIN_QUARTILE_SIZE:
+        held = "{high} and {low}".format(**sizes)
+        note(axes, f"The outer quartiles hold {held} values, too few to compare.", width=26)
         return
     for position, side in enumerate(("high", "low")):
         timing = units.loc[units["quartile"] == side, "time_order"]
@@ -43,30 +42,39 @@ def draw_test(axes: Axes, units: pd.DataFrame, test: pd.Series, times: pd.Series
             medianprops={"color": "black", "linewidth": 1.4},
         )
         x = position + side_by_side(timing)
-        axes.scatter(x, timing, s=9, color=COLOURS[side], linewidths=0, zorder=3)
-    axes.set_xticks([0, 1], [f"{side}\n(n = {test[f'n_{side}']})" for side in ("high", "low")])
+        axes.scatter(x, timing, s=9, color=colours[side], linewidths=0, zorder=3)
+    axes.set_xticks([0, 1], [f"{side}\n(n = {size})" for side, size in sizes.items()])
     shown = thinned(times)
     axes.set_yticks(shown.index, shown)
     axes.set_ylim(times.index.min() - 0.5, times.index.max() + 0.5)
-    axes.set(xlabel="Quartile of similarity", ylabel=label)
-    axes.set_title(f"{title}\nMann–Whitney {p_text(test['p'])}")
+    axes.set_xlabel("Quartile of similarity")
 
 
-def draw(*, summary: pd.DataFrame, units: pd.DataFrame, tests: pd.DataFrame) -> Figure:
+def draw(
+    *, summary: pd.DataFrame, units: pd.DataFrame, tests: pd.DataFrame, curves: pd.DataFrame
+) -> Figure:
     figure = new_figure(height=2.7)
     if units.empty:
         note(figure.subplots(), "No cell type has enough genes that pass the similarity filters.")
         return figure
 
     times = time_labels(summary)
-    overview, *panels = figure.subplots(1, 3, width_ratios=[1.5, 1, 1])
-    values = units[units["unit"] == "type and time point"]
-    colours = values["quartile"].map(COLOURS)
-    overview.scatter(values["time_order"], values["similarity"], s=10, c=colours, linewidths=0)
+    overview, paper, once = panels = figure.subplots(1, 3, width_ratios=[1.5, 1, 1])
+    points = curve_of(curves, "cell_type").rename(columns={"name": "cell_type", "value": "median"})
+    types = timing_units(points)
+    types = types[types["unit"] == ONCE]
+    colours = types["quartile"].map(COLOURS)
+    overview.scatter(types["time_order"], types["similarity"], s=12, c=colours, linewidths=0)
     label_time_axis(overview, times)
-    overview.set_ylabel("Median gene similarity")
-    overview.set_title(f"{values['cell_type'].nunique()} cell types")
-    for axes, (_, test) in zip(panels, tests.iterrows(), strict=True):
-        draw_test(axes, units[units["unit"] == test["unit"]], test, times)
-    label_panels([overview, *panels])
+    overview.set(xlabel="Mean time point", ylabel="Median gene similarity")
+    overview.set_title(f"{len(types)} cell types, at equal depth")
+
+    p = tests.set_index("unit").loc[EACH_TIME, "p"]
+    draw_quartiles(paper, units[units["unit"] == EACH_TIME], times, dict.fromkeys(COLOURS, GREY))
+    title = "As in the paper: each type\nat each time point" + f", {p_text(p)}" * pd.notna(p)
+    paper.set_title(title, color=GREY)
+    paper.set_ylabel("Time point")
+    draw_quartiles(once, types, times, COLOURS)
+    once.set(title="Each type once,\nat equal depth", ylabel="Mean time point")
+    label_panels(panels)
     return figure

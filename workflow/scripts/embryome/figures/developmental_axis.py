@@ -22,17 +22,19 @@ from embryome.figures.style import (
     new_figure,
     note,
 )
-from embryome.figures.time_axis import label_time_axis, thinned, time_labels
+from embryome.figures.time_axis import curve_of, draw_curve, label_time_axis, thinned, time_labels
 
 MAX_NAMED_GROUPS = 14
+DASHES = ("-", "--", ":", "-.")
+NO_TERMS = "No term of any category has enough of the ranked genes to be tested."
 NO_GENES = "Too few genes pass the similarity filters at every time point."
 
 
 def draw_gene_similarity(axes: Axes, summary: pd.DataFrame, times: pd.Series) -> None:
-    axes.set_title("Gene similarity")
+    axes.set_title("Gene similarity,\nas sequenced")
     rows = summary[summary["level"] == "time"].dropna(subset="median")
     if rows.empty:
-        note(axes, NO_GENES)
+        note(axes, NO_GENES, width=22)
         return
     names = {"q05": "whislo", "q25": "q1", "median": "med", "q75": "q3", "q95": "whishi"}
     line = {"linewidth": 0.7}
@@ -52,15 +54,44 @@ def draw_gene_similarity(axes: Axes, summary: pd.DataFrame, times: pd.Series) ->
     axes.set_ylabel("Mean cosine of a gene")
 
 
+def draw_beyond_chance(axes: Axes, curves: pd.DataFrame, times: pd.Series) -> None:
+    axes.set_title("Enrichment beyond\npermuted genes")
+    terms = curves[curves["measure"].str.endswith(" terms") & (curves["depth"] == "equal")]
+    if terms.empty:
+        note(axes, NO_TERMS, width=22)
+        return
+    colours = colours_for(sorted(terms["measure"].unique()))
+    markers = dict(zip(colours, cycle("os^Dv")))
+    dashes = dict(zip(terms["name"].unique(), cycle(DASHES)))
+    axes.axhline(0, color=GREY, linewidth=0.6, linestyle=":")
+    for (measure, library), rows in terms.groupby(["measure", "name"]):
+        draw_curve(axes, rows, colours[measure], marker=markers[measure], linestyle=dashes[library])
+    keys = [
+        Line2D([], [], color=colour, marker=markers[name], label=name.removesuffix(" terms"))
+        for name, colour in colours.items()
+    ]
+    if len(dashes) > 1:
+        keys += [Line2D([], [], color=GREY, ls=dash, label=name) for name, dash in dashes.items()]
+    legend_above(axes, keys)
+    label_time_axis(axes, times)
+    axes.set_ylabel("z-score of the top terms")
+
+
+def legend_above(axes: Axes, keys: list[Line2D]) -> None:
+    low, high = axes.get_ylim()
+    axes.set_ylim(low, high + 0.11 * len(keys) * (high - low))
+    axes.legend(handles=keys, loc="upper left", borderaxespad=0.1, labelspacing=0.2)
+
+
 def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
-    axes.set_title("Enrichment of the top terms")
+    axes.set_title("As in the paper,\nwith no null")
     if top.empty:
-        note(axes, "No term of any category has enough of the ranked genes to be tested.")
+        note(axes, NO_TERMS, width=22)
         return
     categories = sorted(top["category"].unique())
     colours = colours_for(categories)
     markers = dict(zip(categories, cycle("os^Dv")))
-    dashes = dict(zip(top["library"].unique(), cycle(["-", "--", ":", "-."])))
+    dashes = dict(zip(top["library"].unique(), cycle(DASHES)))
     for (library, category), rows in top.groupby(["library", "category"]):
         rows = rows.set_index("time_order").reindex(times.index)
         x, mean, sd, colour = rows.index, rows["mean_nes"], rows["sd_nes"], colours[category]
@@ -83,24 +114,22 @@ def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
     keys.append(
         Line2D([], [], color=GREY, ls="", marker="o", mfc="white", label="none significant")
     )
-    low, high = axes.get_ylim()
-    axes.set_ylim(low, high + 0.11 * len(keys) * (high - low))
-    axes.legend(handles=keys, loc="upper left", borderaxespad=0.1, labelspacing=0.2)
+    legend_above(axes, keys)
     label_time_axis(axes, times)
     axes.set_ylabel("NES (mean ± SD over terms)")
 
 
-def draw_cell_similarity(
-    axes: Axes, pooled: pd.DataFrame, per_embryo: pd.DataFrame, times: pd.Series
-) -> None:
+def draw_cell_similarity(axes: Axes, curves: pd.DataFrame, times: pd.Series) -> None:
     axes.set_title("Cell similarity")
-    pooled = pooled[pooled["level"] == "time"].set_index("time_order").reindex(times.index)
-    embryos = per_embryo[per_embryo["level"] == "time"]
-    x, mean, sd = pooled.index, pooled["similarity"], pooled["between_embryo_sd"]
-    axes.fill_between(x, mean - sd, mean + sd, color=PALETTE[2], alpha=0.2, linewidth=0)
-    sizes = 1 + 7 * embryos["cells"] / embryos["cells"].max()
-    axes.scatter(embryos["time_order"], embryos["similarity"], s=sizes, color=GREY, linewidths=0)
-    axes.plot(x, mean, marker="o", color=PALETTE[2])
+    looks = {
+        "sequenced": (GREY, ".", "as sequenced"),
+        "counts": (PALETTE[3], "^", "in log counts"),
+        "equal": (PALETTE[2], "o", "at equal depth"),
+    }
+    for depth, (colour, marker, label) in looks.items():
+        rows = curve_of(curves, "cell similarity", depth)
+        draw_curve(axes, rows, colour, marker=marker, label=label)
+    legend_above(axes, list(axes.get_lines())[::-1])
     label_time_axis(axes, times)
     axes.set_ylabel("Mean cosine between cells")
 
@@ -140,31 +169,33 @@ def draw_umap_by_label(axes: Axes, cells: pd.DataFrame, column: str) -> None:
 def draw(
     *,
     genes: pd.DataFrame,
-    cells: pd.DataFrame,
-    embryos: pd.DataFrame,
+    curves: pd.DataFrame,
     umap: pd.DataFrame,
     enrichment: pd.DataFrame | None = None,
 ) -> Figure:
-    times = time_labels(cells)
-    upper: list[Callable[[Axes], None]] = [
-        partial(draw_gene_similarity, summary=genes, times=times),
-        partial(draw_cell_similarity, pooled=cells, per_embryo=embryos, times=times),
-    ]
-    if enrichment is not None:
-        upper.insert(1, partial(draw_enrichment, top=enrichment, times=times))
+    times = time_labels(curves)
+    # The claims name these letters, so they stay when a panel is left out.
+    upper: dict[str, Callable[[Axes], None]] = {
+        "A": partial(draw_gene_similarity, summary=genes, times=times),
+        "B": partial(draw_beyond_chance, curves=curves, times=times),
+        "C": partial(draw_cell_similarity, curves=curves, times=times),
+        "D": partial(draw_enrichment, top=enrichment, times=times),
+    }
+    if enrichment is None:
+        del upper["B"], upper["D"]
     lower: list[Callable[[Axes], None]] = [partial(draw_umap_by_time, cells=umap, times=times)]
     if labels := [column for column in ("domain", "cell_type") if column in umap]:
         lower.append(partial(draw_umap_by_label, cells=umap, column=labels[0]))
 
-    figure = new_figure(height=5.2)
+    figure = new_figure(height=5.4, width=8.2)
     panels = []
     for row, drawers in zip(
-        figure.subfigures(2, 1, squeeze=False)[:, 0], (upper, lower), strict=True
+        figure.subfigures(2, 1, squeeze=False)[:, 0], ([*upper.values()], lower), strict=True
     ):
         for axes, drawer in zip(
             row.subplots(1, len(drawers), squeeze=False)[0], drawers, strict=True
         ):
             drawer(axes)
             panels.append(axes)
-    label_panels(panels)
+    label_panels(panels, [*upper, "E", "F"])
     return figure

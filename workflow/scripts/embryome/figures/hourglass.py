@@ -9,27 +9,32 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from embryome.atlas.networks.control_names import BALANCED
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 from embryome.figures.time_axis import label_stage_axis
 
-ALGORITHMS = {"louvain": ("Louvain", "o", PALETTE[0]), "leiden": ("Leiden", "s", PALETTE[1])}
+ALGORITHMS = {"louvain": "-", "leiden": ":"}
+PALE = "#AAAAAA"
+PAPER = {"color": PALE, "marker": "s", "markersize": 2.5, "linewidth": 0.8}
 COLUMNS = 4
 
 
-def draw_partitions(axes: Axes, networks: pd.DataFrame, measure: str, label: str) -> None:
-    for shift, (key, (name, marker, colour)) in zip((-0.06, 0.06), ALGORITHMS.items(), strict=True):
-        mean, sd = networks[f"{key}_{measure}"], networks[f"{key}_{measure}_sd"]
-        x = np.arange(len(networks)) + shift
-        axes.errorbar(x, mean, sd, marker=marker, color=colour, elinewidth=0.8, label=name)
-    axes.set_ylabel(label)
-
-
 def draw_measure(
-    axes: Axes, values: pd.Series, label: str, errors: pd.Series | None = None
+    axes: Axes, measure: str, networks: pd.DataFrame, levels: pd.DataFrame | None
 ) -> None:
-    axes.errorbar(np.arange(len(values)), values, errors, marker="o", color="black", elinewidth=0.8)
-    axes.set_ylabel(label)
-    if pd.api.types.is_integer_dtype(values):
+    """The balanced value with its interval over embryos, and that of all cells beside it."""
+    x = np.arange(len(networks))
+    if measure in networks:
+        axes.plot(x + 0.08, networks[measure], **PAPER)
+    else:
+        for algorithm, dashes in ALGORITHMS.items():
+            axes.plot(x + 0.08, networks[f"{algorithm}_{measure}"], linestyle=dashes, **PAPER)
+    if levels is not None:
+        rows = levels[(levels["control"] == BALANCED) & (levels["measure"] == measure)]
+        rows = rows.set_index("stage").reindex(networks["stage"])
+        axes.plot(x, rows["value"], marker="o", color=PALETTE[0], zorder=3)
+        axes.vlines(x, rows["low"], rows["high"], color=PALETTE[0], linewidth=0.9, zorder=3)
+    if measure in networks and pd.api.types.is_integer_dtype(networks[measure]):
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
@@ -44,7 +49,7 @@ def draw_degrees(axes: Axes, degrees: pd.DataFrame, network: pd.Series) -> None:
     axes.tick_params(which="minor", labelbottom=False, labelleft=False, width=0.4)
     axes.set_xlim(0.8, max(10, 1.3 * x.max()))
     axes.set_xlabel("In-degree k")
-    lines = [network["stage"]]
+    lines = [f"{network['stage']}, all cells"]
     if pd.notna(network["alpha"]):
         lines.append(
             "α = {alpha:.2f}, {tail_genes:.0f} genes with k ≥ {xmin:.0f}".format(**network)
@@ -52,7 +57,9 @@ def draw_degrees(axes: Axes, degrees: pd.DataFrame, network: pd.Series) -> None:
     axes.set_title("\n".join([*lines, textwrap.fill(network["verdict"], 32)]), fontsize="medium")
 
 
-def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
+def draw(
+    *, networks: pd.DataFrame, degrees: pd.DataFrame, levels: pd.DataFrame | None = None
+) -> Figure:
     stages = networks["stage"].tolist()
     degree_rows = -(-len(stages) // COLUMNS)
     heights = [3.7, 2.05 * degree_rows]
@@ -60,20 +67,24 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     upper, lower = figure.subfigures(2, 1, height_ratios=heights, squeeze=False)[:, 0]
     *measures, key = upper.subplots(2, COLUMNS).ravel()
 
-    draw_partitions(measures[0], networks, "modularity", "Modularity")
-    draw_partitions(measures[1], networks, "cross_module_weight", "Cross-module weight")
-    draw_measure(measures[2], networks["clustering"], "Clustering coefficient")
-    draw_measure(measures[3], networks["alpha"], "Exponent α of in-degree", networks["alpha_error"])
-    draw_measure(measures[4], networks["stage_genes"], "Genes seen in the stage")
     method = networks["method"].iloc[0] if "method" in networks else "attention"
     unpruned = ("Edges before pruning", "Density before pruning")
     if method != "attention":
         unpruned = ("Pairs that score above 0", "Their share of all pairs")
-    draw_measure(measures[5], networks["edges_before_pruning"], unpruned[0])
-    draw_measure(measures[6], networks["density_before_pruning"], unpruned[1])
-    for axes in measures:
+    labels = {
+        "modularity": "Modularity",
+        "cross_module_weight": "Cross-module weight",
+        "clustering": "Clustering coefficient",
+        "alpha": "Exponent α of in-degree",
+        "stage_genes": "Genes seen in the stage",
+        "edges_before_pruning": unpruned[0],
+        "density_before_pruning": unpruned[1],
+    }
+    for axes, (measure, label) in zip(measures, labels.items(), strict=True):
+        draw_measure(axes, measure, networks, levels)
+        axes.set_ylabel(label)
         label_stage_axis(axes, stages)
-    if networks["alpha"].isna().all():
+    if not any(np.isfinite(line.get_ydata()).any() for line in measures[3].get_lines()):
         note(measures[3], "No stage has a tail that can bear a power law.", width=22)
 
     columns = min(COLUMNS, len(stages))
@@ -83,10 +94,15 @@ def draw(*, networks: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
     for axes in tails[::columns]:
         axes.set_ylabel("Share of genes with ≥ k")
 
-    handles = [Line2D([], [], marker=m, color=c, label=name) for name, m, c in ALGORITHMS.values()]
+    balanced = Line2D([], [], marker="o", color=PALETTE[0], label="Equal cells and\ndepth (95%)")
+    handles = [balanced] * (levels is not None)
+    handles.append(Line2D([], [], label="All cells, as in\nthe paper", **PAPER))
+    handles.append(
+        Line2D([], [], label="Those, by Leiden", linestyle=ALGORITHMS["leiden"], **PAPER)
+    )
     handles.append(Line2D([], [], color=PALETTE[5], label="Power law"))
     handles.append(Line2D([], [], color=PALETTE[2], linestyle="--", label="Lognormal"))
-    size = f"Method: {method}\n{networks['genes'].iloc[0]:,} genes in\nevery stage"
+    size = f"Method: {method}\n{networks['genes'].iloc[0]:,} shared genes"
     key.legend(handles=handles, loc="center", title=size, alignment="left")
     key.set_axis_off()
     label_panels([*measures, *tails])

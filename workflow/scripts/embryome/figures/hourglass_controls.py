@@ -11,12 +11,12 @@ from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 from embryome.figures.time_axis import label_stage_axis
 
 MEASURES = {
+    "modularity": ("Modularity", "Fall after the focus stage"),
     "cross_module_weight": ("Cross-module weight", "Dip at the focus stage"),
     "clustering": ("Clustering coefficient", "Dip at the focus stage"),
     "alpha": ("Exponent α", "Peak at the focus stage"),
-    "modularity": ("Modularity", "Fall after the focus stage"),
 }
-LOOKS = {UNCONTROLLED: ("black", "s"), EQUAL_CELLS: (PALETTE[1], "^"), BALANCED: (PALETTE[0], "o")}
+LOOKS = {UNCONTROLLED: (GREY, "s"), EQUAL_CELLS: (PALETTE[1], "^"), BALANCED: (PALETTE[0], "o")}
 NO_VALUE = "The networks are too small for this measure."
 
 

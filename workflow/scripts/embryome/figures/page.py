@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation
+from matplotlib.transforms import offset_copy
 
-from embryome.figures.catalogue import MODEL_QUALITY
+from embryome.claims.verdicts import COLOURS
+from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, MODEL_QUALITY
 from embryome.figures.style import rc_params
 from embryome.model.gate import rival_warning
 from embryome.tables import read_tables
@@ -21,6 +24,20 @@ def stamp(figure: Figure, *, simulated: bool, warning: str) -> None:
     if lines:
         text = "\n".join(lines)
         figure.text(0.995, 1.002, text, ha="right", va="bottom", color="#D55E00", weight=700)
+
+
+def write_verdicts(figure: Figure, claims: pd.DataFrame) -> None:
+    """Beneath the figure, a line for each of its claims."""
+    size = mpl.rcParams["font.size"]
+    for line, claim in enumerate(claims.itertuples(), start=1):
+        numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
+        numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
+        style = {"color": COLOURS[claim.verdict], "weight": 700}
+        for indent, text, looks in ((0, claim.verdict, style), (9.5, claim.claim + numbers, {})):
+            shift = offset_copy(
+                figure.transFigure, figure, indent * size, -1.4 * line * size, "points"
+            )
+            figure.text(0.01, 0, text, transform=shift, **looks)
 
 
 def allow_powers_of_ten(figure: Figure) -> None:
@@ -56,12 +73,14 @@ def draw_figure(
     drawing = importlib.import_module(f"embryome.figures.{module}")
     text = getattr(drawing, "TEXT_COLUMNS", ())
     tables = {name: read_tables(paths, text=text) for name, paths in files.items() if paths}
-    quality = tables.pop(MODEL_QUALITY, None)
+    quality, claims = tables.pop(MODEL_QUALITY, None), tables.pop(CLAIMS, None)
     warning = "" if quality is None else rival_warning(dict(quality.itertuples(index=False)))
     with mpl.rc_context(style := rc_params(font_size=figures["font_size"])):
         figure = drawing.draw(**tables, **settings)
         allow_powers_of_ten(figure)
         stamp(figure, simulated=simulated, warning=warning)
+        if claims is not None:
+            write_verdicts(figure, claims[claims["claim"].str.startswith(CLAIMS_OF[module])])
         # One layout serves every format, which halves the time.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")

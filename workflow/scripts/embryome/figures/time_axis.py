@@ -26,6 +26,17 @@ def label_time_axis(axes: Axes, labels: pd.Series) -> None:
     axes.set_xlabel("Time point")
 
 
+def curve_of(curves: pd.DataFrame, measure: str, depth: str = "equal") -> pd.DataFrame:
+    """The rows of `similarity_curves.tsv` for one measure, with every name."""
+    return curves[(curves["measure"] == measure) & (curves["depth"] == depth)]
+
+
+def draw_curve(axes: Axes, rows: pd.DataFrame, colour: str, **style: Any) -> None:
+    """Each time point's value, with its 95% interval."""
+    axes.plot(rows["time_order"], rows["value"], color=colour, **{"marker": "o"} | style)
+    axes.vlines(rows["time_order"], rows["low"], rows["high"], color=colour, linewidth=0.7)
+
+
 def label_stage_axis(axes: Axes, stages: Sequence[str]) -> None:
     is_crowded = len(stages) * max(map(len, stages)) > 21
     axes.set_xticks(range(len(stages)), stages, **(SLANTED if is_crowded else {}))

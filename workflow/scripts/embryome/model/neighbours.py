@@ -19,7 +19,7 @@ COMPONENTS = 50
 TOLERANCE = 0.03  # squared, it bounds the relative error of each component's variance
 FOLDS = 5
 LABELS = ("cell_type", "time", "domain")
-COLUMNS = ["label", "held_out", "method", "cells", "accuracy", "low", "high"]
+COLUMNS = ["label", "held_out", "method", "cells", "embryos", "accuracy", "low", "high"]
 COLUMNS += ["trained_lead", "lead_low", "lead_high"]
 
 
@@ -44,14 +44,17 @@ def random_folds(n_cells: int, *, rng: np.random.Generator) -> Ints:
 def is_predicted(embeddings: Floats, labels: Ints, folds: Ints, *, neighbours: int) -> Floats:
     """1 where the vote of the nearest cells of other folds is right, by cosine after centring.
 
-    All are NaN if some fold leaves too few cells outside it, or there is only one label.
+    A cell whose label no other fold has cannot be predicted, and gets NaN. So do all cells, if
+    some fold leaves too few outside it, or fewer than two labels are left.
     """
-    if len(np.unique(labels)) < 2 or len(folds) - np.bincount(folds).max() < neighbours:
+    can_be_known = pd.Series(folds).groupby(labels).transform("nunique").to_numpy() > 1
+    n_labels = len(np.unique(labels[can_be_known]))
+    if n_labels < 2 or len(folds) - np.bincount(folds).max() < neighbours:
         return np.full(len(labels), np.nan)
     units = normalize(embeddings - embeddings.mean(axis=0))
     voter = KNeighborsClassifier(neighbours, algorithm="brute")
     predicted = cross_val_predict(voter, units, labels, groups=folds, cv=LeaveOneGroupOut())
-    return (predicted == labels).astype(float)
+    return np.where(can_be_known, predicted == labels, np.nan)
 
 
 def neighbour_accuracy(
@@ -91,11 +94,13 @@ def neighbour_accuracy(
                     for points in methods.values()
                 ]
             )
-            scores = np.hstack([hits, hits[:, :1] - hits])
-            found = embryo_means(scores, embryos, resamples=resamples, rng=rng)
+            is_scored = np.isfinite(hits[:, 0]) | np.isnan(hits).all()
+            scores = np.hstack([hits, hits[:, :1] - hits])[is_scored]
+            owners, names = pd.factorize(embryos[is_scored])
+            found = embryo_means(scores, owners, resamples=resamples, rng=rng)
             leads = found[len(methods) :]
             rows += [
-                (label, held_out, method, len(labels), *accuracy, *lead)
+                (label, held_out, method, len(scores), len(names), *accuracy, *lead)
                 for method, accuracy, lead in zip(methods, found, leads, strict=False)
             ]
     return pd.DataFrame(rows, columns=COLUMNS)

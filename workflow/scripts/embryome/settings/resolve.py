@@ -193,6 +193,9 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
         settings["simulated"] |= settings["simulate"] is not None
         if settings["kind"] == "lineage":
             settings["copies"] = settings["sides"] if settings["symmetric"] else 1
+        elif settings["controls"]["training_seeds"] is None:
+            steps = () if settings["pretrained"] else (1, 2)
+            settings["controls"]["training_seeds"] = [settings["seed"] + step for step in steps]
         datasets[name] = settings
 
     run = user.get("run") or list(user.get("datasets", {})) or shipped["run"]

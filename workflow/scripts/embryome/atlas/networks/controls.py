@@ -18,6 +18,9 @@ from embryome.streams import stream
 
 # A draw is small and thinned, and only its topology counts, so its genes need fewer cells.
 CELLS_PER_SIGHTING, FEWEST_SIGHTINGS = 20, 3
+# These only need their mean, and so fewer draws.
+BESIDE = (names.EQUAL_CELLS, names.UNTRAINED, names.SHUFFLED, names.RANK_PROXIMITY)
+FEWEST_DRAWS = 4
 log = logging.getLogger(__name__)
 
 
@@ -98,4 +101,6 @@ def control_networks(
         recipe, trained, whole, thinned, sample, untrained=untrained, retrained=retrained, seed=seed
     ):
         draws = sample.permuted if control == names.PERMUTED else sample.balanced
+        if control in BESIDE:
+            draws = draws[: max(FEWEST_DRAWS, len(draws) // 3)]
         yield from drawn_networks(control, recipe, method, tokens, draws, **limits)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.estimates import Estimate, contrast_of_draws, least
-from embryome.atlas.networks.control_names import BALANCED, ORDER, PERMUTED, UNCONTROLLED
+from embryome.atlas.networks.control_names import BALANCED, ORDER, PERMUTED, SEED, UNCONTROLLED
 
 MEASURES = ("cross_module_weight", "clustering", "alpha", "modularity")
+SIZES = ("stage_genes", "edges_before_pruning", "density_before_pruning")  # which have no waist
 
 
 def waist_contrasts(measure: str, *, n_stages: int, focus: int) -> Ints:
@@ -41,15 +42,34 @@ class Draws:
     embryos: Ints  # that each stage has to draw from
     drawn: int
     paired: bool = False  # whether some replicates span stages
+    replicates: int = 0  # in all stages, each counted once
+    cells: int = 0  # that any draw can take
+    cells_drawn: int = 0
 
     @classmethod
     def from_tables(cls, networks: pd.DataFrame, design: pd.DataFrame) -> "Draws":
-        embryos, drawn = design["embryos"].to_numpy(), int(design["embryos_drawn"].iloc[0])
-        return cls(networks, embryos, drawn, bool(np.any(design.get("embryos_shared", 0))))
+        first = design.iloc[0]
+        return cls(
+            networks,
+            design["embryos"].to_numpy(),
+            int(first["embryos_drawn"]),
+            bool(design["embryos_shared"].any()),
+            int(first["embryos_in_all"]),
+            int(design["cells_used"].sum()),
+            int(first["cells_drawn"]),
+        )
 
     @property
     def controls(self) -> list[str]:
         return self.table["control"].unique().tolist()
+
+    @property
+    def models(self) -> list[str]:
+        """The balanced networks of each training seed."""
+        return [BALANCED, *(name for name in self.controls if name.startswith(SEED))]
+
+    def by_model(self, measure: str) -> list[Floats]:
+        return [self.values(name, measure) for name in self.models]
 
     def values(self, control: str, measure: str) -> Floats:
         """Draws x stages."""
@@ -116,20 +136,25 @@ def hourglass_controls(
     draws, singly = Draws.from_tables(networks, design), np.eye(len(stages), dtype=np.int64)
 
     levels, waists = [], []
-    for measure in MEASURES:
-        contrasts = waist_contrasts(measure, n_stages=len(stages), focus=focus)
+    for measure in (*MEASURES, *SIZES):
         whole = uncontrolled(topology, measure)
-        waists.append((UNCONTROLLED, measure, *Estimate((contrasts @ whole).min())))
         levels += [
             (UNCONTROLLED, measure, stage, *Estimate(value))
             for stage, value in zip(stages, whole, strict=True)
         ]
         for control in draws.controls:
-            waists.append((control, measure, *draws.summary(control, measure, contrasts)))
             levels += [
                 (control, measure, stage, *draws.summary(control, measure, signs[None]))
                 for stage, signs in zip(stages, singly, strict=True)
             ]
+    for measure in MEASURES:
+        contrasts = waist_contrasts(measure, n_stages=len(stages), focus=focus)
+        whole = uncontrolled(topology, measure)
+        waists.append((UNCONTROLLED, measure, *Estimate((contrasts @ whole).min())))
+        waists += [
+            (control, measure, *draws.summary(control, measure, contrasts))
+            for control in draws.controls
+        ]
     return HourglassTables(
         networks,
         pd.DataFrame(levels, columns=["control", "measure", "stage", *Estimate._fields]),

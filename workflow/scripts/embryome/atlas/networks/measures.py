@@ -13,7 +13,12 @@ from embryome.atlas.networks.control_names import BALANCED, REWIRED
 from embryome.atlas.networks.degrees import tail_exponent
 from embryome.atlas.networks.known import known_share
 from embryome.atlas.networks.samples import DrawnNetwork
-from embryome.atlas.networks.topology import clustering_coefficient, density, find_modules, numbered_graph
+from embryome.atlas.networks.topology import (
+    clustering_coefficient,
+    density,
+    find_modules,
+    numbered_graph,
+)
 
 SWAPS_PER_EDGE = 5
 

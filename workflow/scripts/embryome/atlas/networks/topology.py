@@ -100,7 +100,7 @@ def measure_topology(
     min_tail: int,
     rng: np.random.Generator,
 ) -> Topology:
-    """All that Figure 4 measures, in a stage's own network and in its controls alike."""
+    """All that the paper's Figure 4 measures."""
     return Topology(
         {name: find_modules(graph, algorithm=name, starts=starts, rng=rng) for name in algorithms},
         clustering_coefficient(graph),

@@ -55,10 +55,14 @@ def sensitivity(trials: pd.DataFrame, *, seed: int) -> Sensitivity:
     return Sensitivity(cells, embryos, by_stage(embryos, rng=rng))
 
 
+def against_ranks(trials: pd.DataFrame) -> pd.DataFrame:
+    targeted = trials.dropna(subset="rank_impact")
+    return targeted.assign(control_impact=targeted["rank_impact"])
+
+
 def sensitivity_by_rank(trials: pd.DataFrame, *, seed: int) -> Sensitivity:
     """The same for the targeted schemes, against the genes at the nearest ranks."""
-    targeted = trials.dropna(subset="rank_impact")
-    cells = by_cell(targeted.assign(control_impact=targeted["rank_impact"]))
+    cells = by_cell(against_ranks(trials))
     embryos = by_embryo(cells)
     stages = by_stage(embryos, rng=stream(seed, "atlas.summarise_by_rank"))
     return Sensitivity(*(part.drop(columns="control_degree") for part in (cells, embryos, stages)))

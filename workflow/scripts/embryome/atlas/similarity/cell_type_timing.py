@@ -21,12 +21,13 @@ def timing_units(medians: pd.DataFrame) -> pd.DataFrame:
     """The values to compare, from each `cell_type`'s `median` similarity at each `time_order`.
 
     The paper counts a type once at every time point, so its values are not independent. The
-    second unit counts each type once, with its mean similarity and its first time point.
+    second unit counts each type once, with its mean similarity and its mean time point. Its first
+    one would make a rare type late, since that passes the filters less often.
     """
     each_time = medians[["cell_type", "time_order", "median"]].dropna()
     each_time = each_time.rename(columns={"median": "similarity"})
     each_type = each_time.groupby("cell_type", as_index=False).agg(
-        time_order=("time_order", "min"), similarity=("similarity", "mean")
+        time_order=("time_order", "mean"), similarity=("similarity", "mean")
     )
     tables = []
     for unit, values in {"type and time point": each_time, "type": each_type}.items():
@@ -63,5 +64,5 @@ def cell_type_timing(
     types = summary[summary["level"] == "cell_type"].rename(columns={"name": "cell_type"})
     units = timing_units(types)
     times = dict(zip(summary["time_order"], summary["time"], strict=True))
-    units.insert(2, "time", units["time_order"].map(times))
+    units.insert(2, "time", units["time_order"].round().map(times))
     return units, compare_quartiles(units, significance=significance)

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
+from scipy import sparse
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.similarity.cosines import LEVELS, pair_moments
@@ -40,6 +41,18 @@ def blocks_of_like_size(sizes: Ints, *, max_rows: int) -> Iterator[Ints]:
         stop = min(stop, start + max(1, max_rows // longest))
         yield order[start:stop]
         start = stop
+
+
+def grouped_means(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+    """As `grouped_moments`, from sums alone and so with no variance."""
+    rows = np.flatnonzero(keys >= 0)
+    distinct, group, sizes = np.unique(keys[rows], return_inverse=True, return_counts=True)
+    members = sparse.csr_array(
+        (np.ones(len(rows), np.float32), (group, rows)), (len(sizes), len(keys))
+    )
+    squares = np.square(members @ units.cpu().numpy(), dtype=float).sum(axis=1)
+    pairs = np.where(sizes > 1, sizes * (sizes - 1.0), np.nan)
+    return distinct, sizes, (squares - sizes) / pairs, np.full(len(sizes), np.nan)
 
 
 def grouped_moments(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats, Floats]:
@@ -99,7 +112,13 @@ def by_shard(
 
 
 def embryo_tables(
-    encoder: Encoder, tokens: Tokens, labels: dict[str, np.ndarray], cells: Ints, *, max_rows: int
+    encoder: Encoder,
+    tokens: Tokens,
+    labels: dict[str, np.ndarray],
+    cells: Ints,
+    *,
+    max_rows: int,
+    variances: bool,
 ) -> Iterator[pd.DataFrame]:
     """The moments of one embryo's `cells` at one time point, at each level that has labels."""
     cells = longest_first(tokens.ids, cells)
@@ -112,12 +131,12 @@ def embryo_tables(
         F.normalize(batch.hidden[batch.mask], dim=1)
         for batch in gene_embeddings(encoder, tokens.ids, cells, levels=tokens.levels)
     )
-    size = tokens.vocabulary.size
+    size, moments = tokens.vocabulary.size, grouped_moments if variances else grouped_means
     for rows, units in by_shard(batches, shard_of_row, encoder):
         for level in (level for level in LEVELS if level in labels):
             names, group = np.unique(labels[level][cells], return_inverse=True)
             group = np.where(names[group] == "", -1, group)[cell_of_row[rows]]
-            keys, counts, mean, variance = grouped_moments(units, group * size + token_of_row[rows])
+            keys, counts, mean, variance = moments(units, group * size + token_of_row[rows])
             if len(keys):
                 yield pd.DataFrame(
                     {
@@ -142,10 +161,12 @@ def gene_cosines(
     memory_gb: float,
     jobs: int,
     part: int = 0,
+    variances: bool = True,
 ) -> Iterator[pd.DataFrame]:
     """A table for each time point, with a row for each embryo, group of its cells and gene.
 
-    The time points are dealt among `jobs` calls, of which this is number `part`.
+    The time points are dealt among `jobs` calls, of which this is number `part`. The variances
+    take most of the time, and only a limit on the SD needs them.
     """
     labels = {
         name: values.astype("string").fillna("").to_numpy(object)
@@ -159,5 +180,7 @@ def gene_cosines(
         for embryo in np.unique(labels["embryo"][at_time]):
             members = at_time[labels["embryo"][at_time] == embryo]
             log.debug(f"{labels['time'][members[0]]}, {embryo}: {len(members)} cells")
-            tables += embryo_tables(encoder, tokens, labels, members, max_rows=max_rows)
+            tables += embryo_tables(
+                encoder, tokens, labels, members, max_rows=max_rows, variances=variances
+            )
         yield pd.concat(tables, ignore_index=True)

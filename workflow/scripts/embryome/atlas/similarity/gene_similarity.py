@@ -1,13 +1,15 @@
 """Each gene's similarity across embryos, the paper's filters, and what they remove."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from embryome.atlas.similarity.pooling import GROUP, pool_embryos
+from embryome.model.tokens import Vocabulary
 from embryome.replicates import has_embryos
 
 log = logging.getLogger(__name__)
@@ -15,6 +17,14 @@ log = logging.getLogger(__name__)
 GENE = ["level", "name", "gene"]
 # The fate of a gene, in the order in which the filters are applied.
 STATUSES = ("too_few_embryos", "too_few_cells", "too_variable", "kept")
+PAPERS_SD_LIMIT = 0.05
+
+
+def filters_for(settings: Mapping[str, Any], vocabulary: Vocabulary) -> dict[str, Any]:
+    """The filters of the `similarity` section. The limit on the SD follows the model's task."""
+    filters = {key: settings[key] for key in ("min_embryos", "more_cells_than", "min_genes")}
+    own_limit = PAPERS_SD_LIMIT if vocabulary.weights is None else math.inf
+    return filters | {"max_pooled_sd": settings["max_pooled_sd"] or own_limit}
 
 
 class GeneSimilarity(NamedTuple):

@@ -1,7 +1,7 @@
 """The verdict on each of the paper's claims, from the saved tables."""
 
-from embryome.atlas.stages import focus_order
 from embryome.claims.atlas import atlas_claims
+from embryome.claims.atlas_similarity import domain_calls
 from embryome.model.gate import rival_warning
 from embryome.replicates import replicate_note
 from embryome.steps.job import Job
@@ -10,15 +10,14 @@ from embryome.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
-    tables = {name: read_table(job.input[name]) for name in job.input}
-    claims = atlas_claims(
-        tables,
-        **job.settings["claims"] | job.settings["controls"],
-        focus=focus_order(job.settings),
-        is_pretrained=bool(job.settings["pretrained"]),
-        seed=job.settings["seed"],
-    )
+    tables = {name: read_table(job.input[name]) for name in job.input if name != "retrained"}
+    models = [tables] + [
+        {path.stem: read_table(path) for path in folder.glob("*.tsv")}
+        for folder in job.input.all("retrained")
+    ]
+    claims = atlas_claims(models, job.settings)
     write_table(claims, job.output["claims"])
+    write_table(domain_calls(models), job.output["domains"])
     counts = ", ".join(f"{n} {verdict}" for verdict, n in claims["verdict"].value_counts().items())
     job.tell(f"Claims: {counts}. See {job.output['claims']}.")
     if warning := rival_warning(read_metrics(job.input["quality"])):

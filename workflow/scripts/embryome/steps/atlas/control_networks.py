@@ -24,7 +24,7 @@ def run(job: Job) -> None:
         read_tokens(job.input["thinned"], counts=True),
         read_sample(job.input["sample"]),
         untrained=load(job.input["untrained"]),
-        retrained=dict(zip(seeds, map(load, job.input.all("retrained")), strict=True)),
+        retrained=dict(zip(seeds, map(load, job.input.all("retrained")), strict=False)),
         seed=job.settings["seed"],
         min_cells=job.settings["network"]["min_cells"],
         **job.settings["attention"],

@@ -21,3 +21,4 @@ def run(job: Job) -> None:
     write_tokens(job.output["tokens"], thinned.tokens)
     write_sample(thinned.sample, job.output["sample"])
     write_table(thinned.design, job.output["design"])
+    write_table(thinned.count_similarity, job.output["similarity"])

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from embryome.atlas.similarity.trend_controls import AtDepth, similarity_controls
+from embryome.atlas.similarity.gene_similarity import filters_for
+from embryome.atlas.similarity.trend_controls import EQUAL, SEQUENCED, AtDepth, similarity_controls
 from embryome.inputs.gene_sets import read_libraries
 from embryome.steps.job import Job
 from embryome.store.cosines import read_cosines
+from embryome.store.tokens import read_vocabulary
 from embryome.tables import read_table, write_table
 
 
@@ -17,13 +19,14 @@ def run(job: Job) -> None:
         cosines = read_cosines(job.input.all(f"{depth}_cosines"), cells)
         return AtDepth(stored["embeddings"], stored["kept"], cosines)
 
-    trends = similarity_controls(
-        at_depth("sequenced"),
-        at_depth("equal"),
+    found = similarity_controls(
+        {depth: at_depth(depth) for depth in (SEQUENCED, EQUAL)},
         cells,
         read_libraries(job.input.with_prefix("library_")),
         counted=read_table(job.input["counted"])["gene"].tolist(),
-        **job.settings["similarity"] | job.settings["enrichment"] | job.settings["controls"],
-        seed=job.settings["seed"],
+        count_similarity=read_table(job.input["count_similarity"]),
+        filters=filters_for(job.settings["similarity"], read_vocabulary(job.input["tokens"])),
+        settings=job.settings,
     )
-    write_table(trends, job.output["trends"])
+    for name, table in found._asdict().items():
+        write_table(table, job.output[name])
