@@ -109,7 +109,7 @@ def from_draws(
         return not_tested(claim, "too many of the drawn networks are too small for this measure")
     if margin is not None:
         conditions = within(margin, conditions[0].estimates)
-    models = len(draws.models) * (names.UNTRAINED in draws.controls)
+    models = len(draws.models) * (len(draws.models) > 1 or names.UNTRAINED in draws.controls)
     basis = Basis(draws.cells, draws.replicates, models, int(draws.embryos.min()))
     size = f"Each network has {draws.cells_drawn:,} cells."
     return judged(claim, observed, f"{control} {size}", conditions, basis, obstacle=obstacle)

@@ -115,7 +115,7 @@ def enrichment_claims(models: Sequence[AtlasTables], *, peak_time: str) -> Itera
     libraries = trends.loc[trends["statistic"] == slope_of(statistics.DEVELOPMENTAL), "name"]
     has_peak = peak_time in {*models[0]["cells"]["time"]}
     reasons = {
-        statistics.PEAK: f"it needs values at two or more time points from {peak_time}, on each side"
+        statistics.PEAK: f"it needs a value two time points before {peak_time}, and two after it"
         if has_peak
         else f"no time point is named {peak_time!r}. Set `claims.peak_time`"
     }

@@ -12,6 +12,7 @@ from embryome.atlas.networks.edges import Method, prune
 from embryome.atlas.networks.method import MethodRecipe
 from embryome.atlas.networks.methods import coexpression
 from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
+from embryome.atlas.networks.shares import remembering
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import Tokens
 from embryome.streams import stream
@@ -65,7 +66,7 @@ def control_methods(
 ) -> Iterator[tuple[str, Method, Tokens]]:
     """The controls that mean something for this method. Their order picks their random streams."""
     yield names.EQUAL_CELLS, recipe.build(trained, whole), whole
-    own = recipe.build(trained, thinned)
+    own = recipe.build(remembering(trained), thinned)
     yield names.BALANCED, own, thinned
     yield names.PERMUTED, own, thinned
     if recipe.uses_model:
@@ -79,9 +80,15 @@ def control_methods(
         yield names.RANK_PROXIMITY, recipe.build(stand_in, thinned), thinned
     if recipe.uses_model:
         for training_seed, encoder in retrained.items():
-            yield f"{names.SEED} {training_seed}", recipe.build(encoder, thinned), thinned
+            yield f"{names.SEED} {training_seed}", recipe.build(remembering(encoder), thinned), thinned
     if recipe != coexpression.RECIPE:
         yield names.COEXPRESSION, coexpression.RECIPE.build(trained, thinned), thinned
+
+
+def draws_of(control: str, sample: ControlSample) -> Ints:
+    if control in BESIDE:
+        return sample.balanced[: max(FEWEST_DRAWS, len(sample.balanced) // 3)]
+    return sample.permuted if control == names.PERMUTED else sample.balanced
 
 
 def control_networks(
@@ -100,7 +107,5 @@ def control_networks(
     for control, method, tokens in control_methods(
         recipe, trained, whole, thinned, sample, untrained=untrained, retrained=retrained, seed=seed
     ):
-        draws = sample.permuted if control == names.PERMUTED else sample.balanced
-        if control in BESIDE:
-            draws = draws[: max(FEWEST_DRAWS, len(draws) // 3)]
+        draws = draws_of(control, sample)
         yield from drawn_networks(control, recipe, method, tokens, draws, **limits)

@@ -100,6 +100,8 @@ class Draws:
 
     def summary(self, control: str, measure: str, contrasts: Ints) -> Estimate:
         """For permuted labels, the range that holds 95% of the permutations."""
+        if control not in self.controls:
+            return Estimate()
         if control != PERMUTED:
             return self.least_of(self.values(control, measure), contrasts)
         null = self.permuted(measure, contrasts)
