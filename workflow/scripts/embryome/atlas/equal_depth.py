@@ -15,7 +15,7 @@ from embryome.atlas import balance
 from embryome.atlas.networks.samples import ControlSample
 from embryome.atlas.similarity.count_similarity import CountSimilarity
 from embryome.errors import InputError
-from embryome.model.tokenizer import Tokenizer, joined
+from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, Tokenizer, joined, sample_of
 from embryome.model.tokens import Tokens
 from embryome.replicates import has_embryos
 from embryome.streams import stream
@@ -160,9 +160,9 @@ def equal_depth(
         permutations=permutations,
         rng=rng,
     )
-    is_drawn = np.zeros(len(totals), dtype=bool)
+    with_counts = sample_of(tokens.kept, MOST_CELLS_WITH_COUNTS)
     for rows in drawn.values():
-        is_drawn[rows] = True
+        with_counts[rows] = True
 
     own = tokens.vocabulary
     vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
@@ -172,7 +172,7 @@ def equal_depth(
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
-        parts.append(tokenizer.encode(thinned, tokens.kept[span], is_drawn[span]))
+        parts.append(tokenizer.encode(thinned, tokens.kept[span], with_counts[span]))
         similarity.add(thinned, span)
 
     share = (cells["counts"] >= depth).mean()

@@ -62,10 +62,7 @@ TIMING = Claim(
     "highest, at equal depth and with each type counted once.",
 )
 TOO_FEW = "too few time points have enough cells, embryos and genes that pass the filters"
-NO_HOUSEKEEPING = (
-    "no housekeeping term has enough genes that pass the filters. With hidden molecules, such "
-    "genes are the first to be cut when a cell has more than `tokens.max_tokens`"
-)
+NO_HOUSEKEEPING = "no housekeeping term has enough genes that pass the filters"
 
 
 def rows_of(tables: AtlasTables, statistic: str, name: str, depth: str) -> pd.DataFrame:
