@@ -4,6 +4,7 @@ A study yields (kind of claim, whether it is true, how that was arranged, its ro
 """
 
 from dataclasses import replace
+from unittest import mock
 
 import anndata
 import numpy as np
@@ -14,6 +15,7 @@ from embryome.atlas.networks import control_names as names
 from embryome.atlas.networks.known import known_share
 from embryome.claims import atlas_model, atlas_networks, atlas_perturbation
 from embryome.inputs.atlas_cells import cell_table
+from embryome.model import neighbours
 from embryome.settings.defaults import dataset_settings
 from embryome.simulate.atlas import CELL_NOISE, draw_cells
 from simulated_atlases import DESIGN, counts_of
@@ -32,6 +34,8 @@ def settings_of(seed, stages=STAGES, **changes):
 
 
 def run_of(atlas, seed, models=(), **changes):
+    if not models:  # then only the counts are read, and these tokens are the quickest to make
+        changes = {"training": {"task": "masked_tokens"}, "tokens": {"max_tokens": 8}} | changes
     adata = anndata.AnnData(counts_of(atlas), obs=atlas.obs, var=atlas.var)
     cells = cell_table(atlas.cells.set_index("cell")[LABELS].astype(str), STAGES)
     return Run(adata, cells, settings_of(seed, **changes), list(models))
@@ -46,15 +50,21 @@ def new_fish(atlas, seed, **changes):
 
 
 def diverging(atlas):
-    """Every domain changes as the lateral mesoderm does."""
-    time = atlas.cells["time"].cat.codes
-    variety = np.exp(2 * time / time.max() - 1)
+    """Every domain but the hematopoietic system changes as the lateral mesoderm does."""
+    time, converges = atlas.cells["time"].cat.codes, atlas.cells["domain"] == "hematopoietic_system"
+    variety = np.exp((2 * time / time.max() - 1) * np.where(converges, -1, 1))
     return replace(atlas, cells=atlas.cells.assign(variety=variety, noise=CELL_NOISE * variety))
 
 
 def with_cross_talk(atlas, *by_stage):
-    levels = {time: level for times, level in zip(STAGES.values(), by_stage, strict=True) for time in times}
-    return replace(atlas, cells=atlas.cells.assign(cross_talk=atlas.cells["time"].map(levels).astype(float)))
+    levels = {
+        time: level
+        for times, level in zip(STAGES.values(), by_stage, strict=True)
+        for time in times
+    }
+    return replace(
+        atlas, cells=atlas.cells.assign(cross_talk=atlas.cells["time"].map(levels).astype(float))
+    )
 
 
 def awakening(atlas):
@@ -66,7 +76,7 @@ def awakening(atlas):
 
 
 def library(developmental, housekeeping, rng, *, size=20):
-    """Sets drawn from two pools of genes. There are more developmental ones, as in real libraries."""
+    """Sets drawn from two pools of genes. Most are developmental, as in real libraries."""
     pools = {"development": (developmental, 60), "metabolic process": (housekeeping, 15)}
     return {
         f"{term} {number}": rng.choice(np.asarray(genes), size, replace=False).tolist()
@@ -101,12 +111,12 @@ def with_times_permuted(run, seed):
     other = run.like(
         cells=cell_table(labels, run.settings["stages"]), settings=run.settings | {"seed": seed}
     )
-    if run.recipe.uses_model:
-        other.untrained = run.untrained
     if "embedded" in vars(run):
         other.count_similarity = moved(run.count_similarity)
         other.embedded = [
-            each._replace(cosines=[rows for _, rows in moved(pd.concat(each.cosines)).groupby("time_order")])
+            each._replace(
+                cosines=[rows for _, rows in moved(pd.concat(each.cosines)).groupby("time_order")]
+            )
             for each in run.embedded
         ]
     return other
@@ -125,7 +135,11 @@ def scaled(table, column, factors):
 
 RISE, PEAK = "Fig. 1B: developmental terms rise", "Fig. 1B: they peak near a time point"
 LOWER, STABLE = "Fig. 1B: housekeeping terms are lower", "Fig. 1B: they stay stable"
-CELLS, DOMAINS, TYPES = "Fig. 1C: cell similarity falls", "Fig. 2: a domain's trend", "Fig. 3C: later types"
+CELLS, DOMAINS, TYPES = (
+    "Fig. 1C: cell similarity falls",
+    "Fig. 2: a domain's trend",
+    "Fig. 3C: later types",
+)
 TERM_WORDS = {RISE: "rises over", PEAK: "peaks near", LOWER: "less enriched", STABLE: "stay stable"}
 
 
@@ -148,7 +162,10 @@ WAISTS = {
     "stage_genes": "Fig. 4E: networks grow",
     "density_before_pruning": "Fig. 4G: networks get denser",
 }
-COMPARABLE, KNOWN = "Fig. 4A: modularity is comparable", "Model: more known edges than co-expression"
+COMPARABLE, KNOWN = (
+    "Fig. 4A: modularity is comparable",
+    "Model: more known edges than co-expression",
+)
 
 
 def network_rows(run, measure, measures=None):
@@ -160,7 +177,12 @@ def flat_networks(run, how):
     """For a run whose stages do not differ."""
     claims = run.network_claims(run.measures)
     for measure, kind in WAISTS.items():
-        yield kind, False, how, rows_with(claims, (atlas_networks.WAISTS | atlas_networks.GROWTH)[measure].claim)
+        yield (
+            kind,
+            False,
+            how,
+            rows_with(claims, (atlas_networks.WAISTS | atlas_networks.GROWTH)[measure].claim),
+        )
     yield COMPARABLE, True, how, rows_with(claims, "comparable")
     # A change of exactly the margin, as a share of the two stages' mean.
     margin = run.settings["claims"]["comparable_within"]["modularity"]
@@ -201,7 +223,9 @@ def with_planted(models, *, impact=(1, 1, 1), excess=(0, 0, 0)):
         usual = table.groupby(["scheme", "size"])["impact"].transform("mean")
         return table.assign(excess=table["excess"] + usual * np.array(excess)[table["stage_order"]])
 
-    return [own | {name: planted(own[name]) for name in atlas_perturbation.CONTROLS} for own in models]
+    return [
+        own | {name: planted(own[name]) for name in atlas_perturbation.CONTROLS} for own in models
+    ]
 
 
 def with_stages_permuted(models, rng):
@@ -213,38 +237,51 @@ def with_stages_permuted(models, rng):
     def moved(table):
         return table.merge(units).assign(stage_order=lambda rows: rows["new"])
 
-    return [own | {name: moved(own[name]) for name in atlas_perturbation.CONTROLS} for own in models]
+    return [
+        own | {name: moved(own[name]) for name in atlas_perturbation.CONTROLS} for own in models
+    ]
 
 
-def perturbations(run, factors, seeds, data):
-    """The real trials of each model, with the effects of an alternative added to their impacts."""
-
-    def rows(models, *words):
-        return rows_with(run.perturbation_claims(models), *words)
-
-    whole = run.perturbed(run.trials(run.stage_edges, factors))
-    margin = run.settings["claims"]["comparable_within"]["perturbation"]
-    permuted = f"{data}, stages permuted"
+def unrelated_hubs(run, seeds, data):
+    """The real networks, with their genes' names permuted, and new trials for each."""
+    only_hubs = {"random_sizes": [], "enriched_genes": 1, "hits": [1]}
     for seed in seeds:
         rng, edges = np.random.default_rng(seed), []
         for table in run.stage_edges:
             other = renamed(np.unique(table[["source", "target"]]), rng)
-            edges.append(table.assign(**{end: table[end].map(other) for end in ("source", "target")}))
-        trials = run.like(settings=run.settings | {"seed": seed}).trials(edges)
-        hubs, how = run.perturbed(trials[trials["scheme"] == "hub"]), f"{data}, gene names permuted"
-        yield EXCESS, False, how, rows(hubs, "disrupt more")
-        yield REDUCED, False, how, rows(hubs, "lower after")
-        yield EXCESS, True, f"{how}, then 0.5 added", rows(with_planted(hubs, excess=[0.5] * 3), "disrupt more")
+            ends = {end: table[end].map(other) for end in ("source", "target")}
+            edges.append(table.assign(**ends))
+        trials = run.like(settings=run.settings | {"seed": seed}).trials(edges, **only_hubs)
+        hubs = run.perturbed(trials[trials["scheme"] == "hub"])
+        claims, how = run.perturbation_claims(hubs), f"{data}, gene names permuted"
+        yield EXCESS, False, how, rows_with(claims, "disrupt more")
+        yield REDUCED, False, how, rows_with(claims, "lower after")
+        claims = run.perturbation_claims(with_planted(hubs, excess=[0.5] * 3))
+        yield EXCESS, True, f"{how}, then 0.5 added", rows_with(claims, "disrupt more")
 
-        flat = with_stages_permuted(whole, rng)
-        yield REDUCED, False, permuted, rows(flat, "lower after")
-        yield REDUCED, True, f"{permuted}, then a fall of 0.5", rows(with_planted(flat, excess=[0.5, 0.5, 0]), "lower after")
-        yield SIMILAR, True, permuted, rows(flat, "similar up to")
-        yield SIMILAR, False, f"{permuted}, then a change of the margin", rows(with_planted(flat, excess=[margin, 0, 0]), "similar up to")
-        yield NO_PEAK, True, permuted, rows(flat, "no peak")
+
+def flat_perturbations(run, factors, nulls, alternatives, data):
+    """The real trials, with the embryos dealt to the stages at random and an effect added."""
+
+    def rows(models, words, **effects):
+        return rows_with(run.perturbation_claims(with_planted(models, **effects)), words)
+
+    whole, how = run.perturbed(run.trials(run.stage_edges, factors)), f"{data}, stages permuted"
+    margin = run.settings["claims"]["comparable_within"]["perturbation"]
+    for seed in nulls:
+        flat = with_stages_permuted(whole[:1], np.random.default_rng(seed))
+        yield REDUCED, False, how, rows(flat, "lower after")
+        changed = rows(flat, "similar up to", excess=[margin, 0, 0])
+        yield SIMILAR, False, f"{how}, then a change of the margin", changed
         share = (flat[0]["perturbation"]["stage_order"] == 1).mean()
-        peak = with_planted(flat, impact=[1, 1 + margin / (1 - margin * share), 1])
-        yield NO_PEAK, False, f"{permuted}, then a peak of the margin", rows(peak, "no peak")
+        peaked = rows(flat, "no peak", impact=[1, 1 + margin / (1 - margin * share), 1])
+        yield NO_PEAK, False, f"{how}, then a peak of the margin", peaked
+    for seed in alternatives:
+        flat = with_stages_permuted(whole, np.random.default_rng(seed))
+        fallen = rows(flat, "lower after", excess=[0.5, 0.5, 0])
+        yield REDUCED, True, f"{how}, then a fall of 0.5", fallen
+        yield SIMILAR, True, how, rows(flat, "similar up to")
+        yield NO_PEAK, True, how, rows(flat, "no peak")
 
 
 # ---- The model
@@ -254,7 +291,7 @@ ACCURACY, OVERFIT = "Model: more accurate than the untrained model, or PCA", "Mo
 
 
 def losses(run, seeds, data, *, lead):
-    """The cells' real losses. The model and its rival trade places in a random half of the embryos."""
+    """The cells' real losses. Model and rival trade places in a random half of the embryos."""
     table, options = run.losses, {"resamples": run.settings["controls"]["resamples"]}
     is_low_rank = "low_rank_baseline_loss" in table
     kind, rival = (RIVAL, "low_rank") if is_low_rank else (SHORTCUT, "rank")
@@ -265,9 +302,9 @@ def losses(run, seeds, data, *, lead):
         options["rng"] = rng = np.random.default_rng(seed)
         trades = table["embryo"].isin(embryos[rng.random(len(embryos)) < 0.5])
         gaps = table[theirs] - table[own]
-        gaps -= np.average(gaps[table["set"] == "held out"], weights=table["tokens"][table["set"] == "held out"])
+        gaps -= np.average(gaps, weights=table["tokens"] * (table["set"] == "held out"))
         tied = table.assign(**{theirs: table[own] + gaps.mask(trades, -gaps)})
-        how = f"{data}, each embryo's lead given a random sign"
+        how = f"{data}, the lead removed and each embryo's given a random sign"
         yield kind, False, how, [claim_of(tied, **options)]
         ahead = tied.assign(**{theirs: tied[theirs] + lead})
         if not is_low_rank:
@@ -282,20 +319,24 @@ def losses(run, seeds, data, *, lead):
             yield OVERFIT, truth, how + ", then a gap of the margin" * (not truth), [row]
 
 
-def accuracies(run, seeds, data):
-    """The model is no better on labels that mean nothing, and is on rivals that are handicapped."""
+def accuracies(run, nulls, alternatives, data):
+    """The model is no better on labels that mean nothing, and is than rivals that see less."""
     cells = run.cells[["embryo", "cell_type"]]
-    for number, seed in enumerate(seeds):
-        rng, settings = np.random.default_rng(seed), run.settings | {"seed": seed}
-        shuffled = cells.assign(cell_type=rng.permutation(cells["cell_type"]))
-        null = run.like("embeddings", cells=shuffled, settings=settings)
-        rows = rows_with(atlas_model.accuracy_claims(null.accuracy()), "cell type")
-        yield ACCURACY, False, f"{data}, cell types permuted", rows
-        if number < len(seeds) // 4:
-            few = run.adata.copy()
-            few.X.data = rng.binomial(few.X.data.astype(int), 0.1).astype(np.float32)
-            weak = Run(few, cells, settings, run.models)
-            weak.tokens = replace(weak.tokens, kept=run.tokens.kept & weak.tokens.ids.any(axis=1))
-            weak.embeddings["trained"] = run.embeddings["trained"]
-            rows = rows_with(atlas_model.accuracy_claims(weak.accuracy()), "cell type")
-            yield ACCURACY, True, f"{data}, the rivals see a tenth of the counts", rows
+
+    def rows(each, labels, seed):
+        each = each.like("embeddings", settings=run.settings | {"seed": seed})
+        return rows_with(atlas_model.accuracy_claims(each.accuracy(labels)), "cell type")
+
+    # PCA sees no label, so one fit serves every permutation.
+    rng = np.random.default_rng(0)
+    components = neighbours.principal_components(run.adata.X[run.tokens.kept], rng=rng)
+    with mock.patch.object(neighbours, "principal_components", return_value=components):
+        for seed in nulls:
+            types = np.random.default_rng(seed).permutation(cells["cell_type"])
+            shuffled = cells.assign(cell_type=types)
+            yield ACCURACY, False, f"{data}, cell types permuted", rows(run, shuffled, seed)
+    for seed in alternatives:
+        few = run.adata.copy()
+        few.X.data[:] = np.random.default_rng(seed).binomial(few.X.data.astype(int), 0.5)
+        how = f"{data}, PCA sees half of the counts"
+        yield ACCURACY, True, how, rows(run.like("embeddings", adata=few), cells, seed)

@@ -38,18 +38,27 @@ from embryome.model.neighbours import neighbour_accuracy
 from embryome.model.quality import cell_losses
 from embryome.store.model import Bert
 
+AGAIN = f"{names.SEED} again"  # under which a network is measured, and not rewired
 NO_MODEL = SimpleNamespace(device=torch.device("cpu"))
 
 
-def trained(adata, seeds=(0, 1, 2), **settings):
+def trained(adata, seeds, **settings):
     """A run's own model, and those of its further training seeds."""
     settings = {"preset": "small", "device": "cpu"} | settings
     return [em.train(adata, seed=seed, **settings) for seed in seeds]
 
 
+def several(by_model):
+    return by_model * 2 if len(by_model) == 1 else by_model
+
+
 @dataclass
 class Run:
-    """`models` may come from another atlas with these genes. Co-expression needs none."""
+    """`models` may come from another atlas with these genes. Co-expression needs none.
+
+    A single model is counted twice. Training then adds nothing to an interval, so a false claim
+    passes more easily than it does for a user.
+    """
 
     adata: anndata.AnnData
     cells: pd.DataFrame
@@ -125,7 +134,7 @@ class Run:
 
     def similarity_claims(self, tables):
         options = {key: self.settings["claims"][key] for key in ("domains", "peak_time")}
-        return list(similarity_claims(tables, **options))
+        return list(similarity_claims(several(tables), **options))
 
     @property
     def recipe(self):
@@ -135,23 +144,17 @@ class Run:
         """Of these controls, as `control_networks` makes them."""
         sample, options = self.thinned.sample, self.settings["attention"]
         options = options | {"min_cells": self.settings["network"]["min_cells"]}
-        return [
-            network
-            for control, method, tokens in self.methods
-            if control in wanted
-            for network in drawn_networks(
-                control, self.recipe, method, tokens, draws_of(control, sample), **options
-            )
-        ]
-
-    @cached_property
-    def methods(self):
-        models = {
-            "untrained": self.untrained if self.recipe.uses_model else None,
-            "retrained": dict(enumerate(self.encoders[1:], start=1)),
-        }
-        data = self.encoders[0], self.tokens, self.thinned.tokens, self.thinned.sample
-        return list(control_methods(self.recipe, *data, **models, seed=self.settings["seed"]))
+        data = self.encoders[0], self.tokens, self.thinned.tokens, sample
+        models = {"untrained": self.encoders[0], "retrained": {}}  # neither decides anything here
+        methods = control_methods(self.recipe, *data, **models, seed=self.settings["seed"])
+        found, left = [], {*wanted}
+        for control, method, tokens in methods:
+            if control in left:
+                draws = draws_of(control, sample)
+                found += drawn_networks(control, self.recipe, method, tokens, draws, **options)
+            if not (left := left - {control}):
+                break
+        return found
 
     def measured(self, networks, known=None):
         starts, tail = self.settings["controls"]["starts"], self.settings["topology"]["min_tail"]
@@ -161,12 +164,15 @@ class Run:
     @cached_property
     def measures(self):
         """The other controls can only take a waist's support away, so they run if it has any."""
-        seeds = [f"{names.SEED} {index}" for index in range(1, len(self.encoders))]
-        measures = self.measured(self.networks([names.BALANCED, *seeds]))
+        own = [each._replace(control=AGAIN) for each in self.networks([names.BALANCED])]
+        measures = self.measured(own).assign(control=names.BALANCED)
+        if self.recipe.uses_model:
+            measures = pd.concat([measures, measures.assign(control=AGAIN)])
         waists = {claim.claim for claim in WAISTS.values()}
         if any(c.verdict == SUPPORTED and c.claim in waists for c in self.network_claims(measures)):
-            artefacts = self.networks([names.SHUFFLED, names.RANK_PROXIMITY, names.PERMUTED])
-            measures = pd.concat([measures, self.measured(artefacts)])
+            others = [each._replace(control=names.BALANCED) for each in own]
+            others += self.networks([names.SHUFFLED, names.RANK_PROXIMITY])
+            measures = pd.concat([self.measured(others), measures[measures["control"] == AGAIN]])
         return measures
 
     def network_claims(self, measures):
@@ -195,10 +201,10 @@ class Run:
             for cells in stages.values()
         ]
 
-    def trials(self, edges, factors=()):
+    def trials(self, edges, factors=(), **changes):
         stages, panel = cells_and_panel(self.tokens, self.cells["stage"].to_numpy(), self.settings)
         focus = list(stages)[focus_order(self.settings)]
-        options = self.settings["perturbation"] | {"focus_stage": focus}
+        options = self.settings["perturbation"] | {"focus_stage": focus} | changes
         tokens, seed = self.tokens, self.settings["seed"]
         factors = tokens.vocabulary.tokens_of(factors)
         return plan_perturbations(
@@ -212,7 +218,9 @@ class Run:
 
     def perturbation_claims(self, tables):
         margin = self.settings["claims"]["comparable_within"]["perturbation"]
-        return list(perturbation_claims(tables, focus=focus_order(self.settings), margin=margin))
+        return list(
+            perturbation_claims(several(tables), focus=focus_order(self.settings), margin=margin)
+        )
 
     @cached_property
     def losses(self):
@@ -225,12 +233,12 @@ class Run:
             for name, encoder in {"trained": self.encoders[0], "untrained": self.untrained}.items()
         }
 
-    def accuracy(self):
+    def accuracy(self, cells):
         keys = ("accuracy_cells", "neighbours", "resamples")
         return neighbour_accuracy(
             self.embeddings,
             lambda chosen: self.adata.X[chosen],
-            self.cells,
+            cells,
             self.tokens.kept,
             seed=self.settings["seed"],
             **{key: self.settings["controls"][key] for key in keys},

@@ -18,6 +18,7 @@ set-resources:
   cell_losses: *gpu_node
   untrained_model: *gpu_node
   train_again: *gpu_node
+  retrained_evidence: *gpu_node
   control_networks: *gpu_node
   embed_thinned_cells: *gpu_node
   thinned_gene_cosines: *gpu_node

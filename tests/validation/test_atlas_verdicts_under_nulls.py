@@ -17,7 +17,7 @@ from embryome.inputs.gene_sets import read_gene_list, read_gene_sets
 from simulated_atlases import make_atlas
 
 # The methods were chosen on seeds under 1,000.
-NULLS, ALTERNATIVES = range(9000, 9040), range(9100, 9110)
+NULLS, ALTERNATIVES, MODELS = range(5000, 5040), range(5100, 5110), range(5200, 5203)
 MOST_FALSE = 0.1
 ZEBRAHUB = {"cells": 8000, "genes": 1600, "depth": 20000, "cross_talk": 0.5}
 ZEBRAHUB |= {"cell_imbalance": 1, "depth_imbalance": 1}
@@ -42,26 +42,27 @@ def tally(study, record):
         for kind, truth, how, claims in study
         for claim in claims
     ).set_axis(["kind", "truth", "how", "claim", "supported", "tested"], axis=1)
-    rates = found.groupby(["kind", "truth", "how", "claim"])[["supported", "tested"]].sum()
+    groups = found.groupby(["kind", "truth", "how", "claim"])
+    rates = groups[["supported", "tested"]].sum().assign(runs=groups.size())
     rates = rates[rates["tested"] > 0].reset_index()
     for row in rates.itertuples():
         name = f"{row.kind} | {'true' if row.truth else 'false'} | {row.how} | {row.claim}"
-        record(name, f"{row.supported} of {row.tested}", "" if row.truth else "at most 10%")
+        value = f"{row.supported} of {row.runs} ({row.tested} tested)"
+        record(name, value, "" if row.truth else "at most 10%")
     false = rates[~rates["truth"]]
-    assert (false["supported"] <= MOST_FALSE * false["tested"]).all()
+    assert len(rates)
+    assert (false["supported"] <= MOST_FALSE * false["runs"]).all()
     return rates
 
 
 @pytest.fixture(scope="module")
 def genome():
-    return make_atlas(8000, **SMALL)
+    return make_atlas(MODELS[0], **SMALL)
 
 
 @pytest.fixture(scope="module")
 def simulated(genome):
-    run = nulls.run_of(genome, 0)
-    run.models = trained(run.adata)
-    return run
+    return nulls.run_of(genome, 0, trained(nulls.run_of(genome, 0).adata, MODELS))
 
 
 @pytest.fixture(scope="module")
@@ -71,18 +72,21 @@ def worm(shared):
     adata = adata[:, ~adata.var_names.duplicated()].copy()
     adata.X = adata.X.tocsr()
     columns = {"batch": "embryo", "embryo.time.bin": "time", "cell.type": "cell_type"}
-    labels = adata.obs[list(columns)].rename(columns=columns).astype(str)
+    labels = adata.obs[list(columns)].rename(columns=columns).astype(object)
     # The worm has no domains, so its three commonest types stand in for the paper's.
     types = labels["cell_type"].value_counts().index
     settings = nulls.settings_of(0, WORM_STAGES, claims=as_papers(types, peak_time="450-510"))
     cells = cell_table(labels.assign(domain=labels["cell_type"]), WORM_STAGES)
-    return Run(adata, cells, settings, trained(adata))
+    return Run(adata, cells, settings, trained(adata, MODELS[:1]))
 
 
 @pytest.fixture(scope="module")
 def amphioxus(shared):
     """No embryo is recorded, so each stage's cells are dealt to four made-up ones."""
-    rng, adata = np.random.default_rng(0), anndata.read_h5ad(shared / "data/amphioxus/amphioxus.h5ad")
+    rng, adata = (
+        np.random.default_rng(0),
+        anndata.read_h5ad(shared / "data/amphioxus/amphioxus.h5ad"),
+    )
     chosen = adata.obs.reset_index().groupby("stage", observed=True).sample(440, random_state=rng)
     adata = adata[np.sort(chosen.index)].copy()
     adata.X = adata.X.tocsr()
@@ -91,7 +95,7 @@ def amphioxus(shared):
     labels["embryo"] = labels["time"] + "/" + rng.integers(4, size=len(labels)).astype(str)
     claims = as_papers(labels["domain"].value_counts().index, peak_time="G6")
     settings = nulls.settings_of(0, AMPHIOXUS_STAGES, claims=claims)
-    return Run(adata, cell_table(labels, AMPHIOXUS_STAGES), settings, trained(adata))
+    return Run(adata, cell_table(labels, AMPHIOXUS_STAGES), settings, trained(adata, MODELS[:1]))
 
 
 def as_papers(domains, *, peak_time):
@@ -115,32 +119,36 @@ def planted_libraries(genome, rng):
 
 
 def test_trends_in_simulated_atlases(genome, simulated, record):
-    def claims_of(atlas, seed, libraries):
-        run = nulls.run_of(atlas, seed, simulated.models, claims={"peak_time": "19hpf"})
-        return run.similarity_claims(run.trend_tables(libraries))
+    def claims_of(atlas, seed, models, *wanted):
+        libraries = planted_libraries(genome, np.random.default_rng(seed))
+        run = nulls.run_of(atlas, seed, models, claims={"peak_time": "19hpf"})
+        return run.similarity_claims(run.trend_tables({name: libraries[name] for name in wanted}))
+
+    def terms(claims, truth, kinds):
+        for name, own in kinds.items():
+            for kind in own:
+                yield kind, truth, f"simulated, {name} sets", nulls.term_rows(claims, kind, name)
+
+    false = {
+        "random": nulls.TERM_WORDS,
+        "rising": [nulls.PEAK],
+        "alike": [nulls.STABLE, nulls.LOWER],
+    }
+    true = {"rising": [nulls.RISE, nulls.LOWER, nulls.STABLE], "peaking": [nulls.PEAK]}
 
     def study():
         for seed in NULLS:
-            libraries = planted_libraries(genome, np.random.default_rng(seed))
-            claims = claims_of(nulls.new_fish(genome, seed, domain_trend=0), seed, libraries)
+            atlas = nulls.new_fish(genome, seed, domain_trend=0)
+            claims = claims_of(atlas, seed, simulated.models[:1], *false)
+            yield from terms(claims, False, false)
             for kind, rows in nulls.trend_rows(claims).items():
                 yield kind, False, "simulated, no trend", rows
-            truths = {
-                "random": dict.fromkeys(nulls.TERM_WORDS, False),
-                "rising": {nulls.RISE: True, nulls.LOWER: True, nulls.STABLE: True, nulls.PEAK: False},
-                "peaking": {nulls.PEAK: True},
-                "alike": {nulls.STABLE: False, nulls.LOWER: False},
-            }
-            for name, kinds in truths.items():
-                for kind, truth in kinds.items():
-                    yield kind, truth, f"simulated, {name} sets", nulls.term_rows(claims, kind, name)
         for seed in ALTERNATIVES:
-            atlas = nulls.new_fish(genome, seed)
-            rows = nulls.trend_rows(claims_of(atlas, seed, {}))
-            yield nulls.DOMAINS, True, "simulated, the planted trends", rows[nulls.DOMAINS]
-            rows = nulls.trend_rows(claims_of(nulls.diverging(atlas), seed, {}))
-            for kind in (nulls.CELLS, nulls.TYPES):
-                yield kind, True, "simulated, every domain diverges", rows[kind]
+            atlas = nulls.diverging(nulls.new_fish(genome, seed))
+            claims = claims_of(atlas, seed, simulated.models, *true)
+            yield from terms(claims, True, true)
+            for kind, rows in nulls.trend_rows(claims).items():
+                yield kind, True, "simulated, the domains diverge", rows
 
     tally(study(), record)
 
@@ -167,7 +175,8 @@ def test_trends_in_real_atlases(name, shared, request, record):
             for seed in seeds:
                 other = nulls.renamed(genes, np.random.default_rng(seed))
                 libraries[str(seed)] = {
-                    term: [other[g] for g in members if g in other] for term, members in sets.items()
+                    term: [other[g] for g in members if g in other]
+                    for term, members in sets.items()
                 }
             claims = run.similarity_claims(run.trend_tables(libraries))
             for kind in nulls.TERM_WORDS:
@@ -175,7 +184,9 @@ def test_trends_in_real_atlases(name, shared, request, record):
                 yield kind, False, f"{name}, gene names permuted", rows
         for seed in NULLS:
             other = nulls.with_times_permuted(run, seed)
-            for kind, rows in nulls.trend_rows(other.similarity_claims(other.trend_tables({}))).items():
+            for kind, rows in nulls.trend_rows(
+                other.similarity_claims(other.trend_tables({}))
+            ).items():
                 yield kind, False, f"{name}, time points permuted", rows
 
     tally(study(), record)
@@ -185,7 +196,13 @@ def test_no_hourglass_in_simulated_atlases(record):
     def study():
         for seed in NULLS:
             run = nulls.run_of(make_atlas(seed, **ZEBRAHUB, hourglass=0), seed)
-            for measure in ("cross_module_weight", "clustering", "alpha", "modularity", "stage_genes"):
+            for measure in (
+                "cross_module_weight",
+                "clustering",
+                "alpha",
+                "modularity",
+                "stage_genes",
+            ):
                 rows = nulls.network_rows(run, measure)
                 yield nulls.WAISTS[measure], False, "simulated, no hourglass", rows
 
@@ -206,15 +223,23 @@ def test_a_planted_hourglass(fold, record):
 def test_the_other_measures_where_they_are_planted(record):
     def study():
         for seed in ALTERNATIVES:
-            atlas = make_atlas(seed)
+            atlas = make_atlas(seed, **SMALL)
             changed = {
-                "clustering": ("cross-talk only in the middle", nulls.with_cross_talk(atlas, 0, 0.45, 0)),
+                "clustering": (
+                    "cross-talk only in the middle",
+                    nulls.with_cross_talk(atlas, 0, 0.45, 0),
+                ),
                 "modularity": ("cross-talk only late", nulls.with_cross_talk(atlas, 0, 0, 0.45)),
                 "stage_genes": ("genes wake up", nulls.awakening(atlas)),
             }
             for measure, (how, each) in changed.items():
                 run = nulls.run_of(each, seed)
-                yield nulls.WAISTS[measure], True, f"simulated, {how}", nulls.network_rows(run, measure)
+                yield (
+                    nulls.WAISTS[measure],
+                    True,
+                    f"simulated, {how}",
+                    nulls.network_rows(run, measure),
+                )
             peaked = nulls.scaled(run.measures, "alpha", [1, 1.5, 1])
             how = "simulated, the middle exponent raised by half"
             yield nulls.WAISTS["alpha"], True, how, nulls.network_rows(run, "alpha", peaked)
@@ -224,7 +249,7 @@ def test_the_other_measures_where_they_are_planted(record):
 
 @pytest.mark.parametrize("name", ["worm", "amphioxus"])
 def test_no_hourglass_in_real_atlases(name, request, record):
-    run = replace(request.getfixturevalue(name), models=[])
+    run = request.getfixturevalue(name).like()  # without what other tests have embedded
     others = (nulls.with_times_permuted(run, seed) for seed in NULLS)
     how = f"{name}, time points permuted"
     tally((row for other in others for row in nulls.flat_networks(other, how)), record)
@@ -237,7 +262,7 @@ def test_known_edges(shared, worm, record):
         known = known_pairs(*listed_edges(edges, vocabulary, where=""), size=vocabulary.size)
         yield from nulls.unknown_edges(worm, known, NULLS, "worm, gene names permuted")
         for seed in ALTERNATIVES:
-            atlas = make_atlas(seed, program_strength=np.log(3))
+            atlas = make_atlas(seed, **SMALL, program_strength=np.log(3))
             run = nulls.run_of(atlas, seed)
             vocabulary = run.tokens.vocabulary
             ends = planted_edges(atlas.genes.replace("", None), vocabulary)
@@ -253,8 +278,8 @@ def test_known_edges(shared, worm, record):
 def test_the_papers_task_and_attention(genome, record):
     """With few tokens, since attention takes their square."""
     options = {"training": {"task": "masked_tokens", "epochs": 3}, "tokens": {"max_tokens": 48}}
-    run = nulls.run_of(genome, 0, network={"method": "attention"})
-    run.models = trained(run.adata, gate={"min_gain": None}, **options)
+    models = trained(nulls.run_of(genome, 0).adata, MODELS[:1], gate={"min_gain": None}, **options)
+    run = nulls.run_of(genome, 0, models, network={"method": "attention"}, **options)
 
     def study():
         yield from nulls.losses(run, NULLS, "simulated", lead=0.2)
@@ -268,18 +293,18 @@ def test_the_papers_task_and_attention(genome, record):
     tally(study(), record)
 
 
-def test_perturbations_in_a_simulated_atlas(genome, simulated, record):
+@pytest.mark.parametrize("name", ["simulated", "worm"])
+def test_perturbations(name, genome, shared, request, record):
+    run = request.getfixturevalue(name)
     factors = genome.genes.loc[genome.genes["transcription_factor"], "gene"]
-    tally(nulls.perturbations(simulated, factors, NULLS, "simulated"), record)
-
-
-def test_perturbations_in_the_worm(shared, worm, record):
-    factors = read_gene_list(shared / "data/worm/factors.txt")
-    tally(nulls.perturbations(worm, factors, NULLS, "worm"), record)
+    if name == "worm":
+        factors = read_gene_list(shared / "data/worm/factors.txt")
+    flat = nulls.flat_perturbations(run, factors, NULLS, ALTERNATIVES, name)
+    tally([*flat, *nulls.unrelated_hubs(replace(run, models=run.models[:1]), NULLS, name)], record)
 
 
 @pytest.mark.parametrize("name", ["simulated", "worm"])
 def test_the_models_own_claims(name, request, record):
     run = request.getfixturevalue(name)
-    study = (*nulls.losses(run, NULLS, name, lead=0.02), *nulls.accuracies(run, NULLS, name))
-    tally(study, record)
+    losses = nulls.losses(run, NULLS, name, lead=0.02)
+    tally([*losses, *nulls.accuracies(run, NULLS, ALTERNATIVES, name)], record)

@@ -98,7 +98,12 @@ def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(pooled_
     assert {text.partition(":")[0] for text in tested.index} >= {"Fig. 1C", "Methods"}
     assert tested.str.contains("No embryo is recorded").all()
     assert not tested.str.contains("P =").any()
-    assert tested.filter(regex="predicts? (cell type|time|domain)").str.contains("held-out cells").tolist() == [True] * 4
+    assert (
+        tested.filter(regex="predicts? (cell type|time|domain)")
+        .str.contains("held-out cells")
+        .tolist()
+        == [True] * 4
+    )
 
 
 def test_the_overview_opens_by_saying_that_no_embryo_is_recorded(pooled_tables):

@@ -21,6 +21,12 @@ class Estimate(NamedTuple):
     def negated(self) -> "Estimate":
         return Estimate(-self.value, -self.high, -self.low)
 
+    def among(self, tests: int) -> "Estimate":
+        """Widened by Bonferroni's rule, so that so many intervals all hold at once."""
+        extra = special.ndtri(0.025 / tests) / special.ndtri(0.025) - 1
+        value, low, high = self
+        return Estimate(value, low - extra * (value - low), high + extra * (high - value))
+
 
 def least(estimates: Iterable[Estimate]) -> Estimate:
     """The smallest of several values. Its interval is above zero only if every one's is."""

@@ -36,7 +36,7 @@ def atlas_claims(models: Sequence[AtlasTables], settings: Mapping[str, Any]) -> 
         *network_claims(tables, focus=focus, margin=margins["modularity"]),
         *perturbation_claims(models, focus=focus, margin=margins["perturbation"]),
     ]
-    claims.sort(key=lambda claim: not claim.claim.startswith("Model"))
+    claims.sort(key=lambda claim: claim.claim.startswith("Fig."))
     table = claims_table(with_replicate_caveat(claims, tables["cells"]))
     if "design" in tables:
         stage = f'the stage "{list(settings["stages"])[focus]}"'

@@ -35,7 +35,7 @@ def claim_of(text: str, paper: str, value: str) -> Claim:
 
 WAISTS = {
     "modularity": claim_of(
-        "Fig. 4A: Modularity is lower after the focus stage.",
+        "Fig. 4A: Modularity is lower after the focus stage than at any stage up to it.",
         "falls at later stages",
         "the least fall",
     ),
@@ -73,7 +73,7 @@ GROWTH = {
     ),
 }
 KNOWN_EDGES = claim_of(
-    "Model: The networks hold more known edges than co-expression does.",
+    "Networks: They hold more known edges than co-expression does.",
     "attention is read as a regulatory network; not measured",
     "the least lead over stages in the share of edges that are known",
 )

@@ -35,7 +35,7 @@ EXCESS = claim_of(
     "the least excess",
 )
 REDUCED = claim_of(
-    "Fig. 5A: The hubs' excess is lower after the focus stage.",
+    "Fig. 5A: The hubs' excess is lower after the focus stage than at any stage up to it.",
     "notably reduced after the phylotypic stage",
     "the least fall",
 )
@@ -131,7 +131,8 @@ def no_peak_claim(
 ) -> Claim:
     def dips(name: str, measure: str) -> list[Condition]:
         found = [by_size(tables[name], scheme, measure, peaks) for tables in models]
-        return as_conditions([[least(size).negated() for size in each] for each in found], -margin)
+        heights = as_conditions([[least(size) for size in each] for each in found], -margin)
+        return [each.negated() for each in heights]
 
     conditions, control = dips("perturbation", "impact"), f"A clear peak is one above {margin:g}."
     observed = least_of(conditions).negated()

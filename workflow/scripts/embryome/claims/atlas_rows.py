@@ -20,6 +20,7 @@ from embryome.replicates import has_embryos, recurring_names
 
 AtlasTables = Mapping[str, pd.DataFrame]  # one is absent if the dataset lacks what it needs
 NO_WAIST = "it needs `stages`, with one before and one after the focus stage"
+COUNTS_DISAGREE = "The log counts do not show it."
 ONE_MODEL = (
     "Models from further seeds (`controls.training_seeds`), since one cannot show how much is "
     "owed to training. A `pretrained` model cannot be trained again."
@@ -31,6 +32,7 @@ class Condition(NamedTuple):
 
     estimates: Sequence[Estimate]
     threshold: float = 0.0
+    sign: int = 1  # -1 if the row reports the value negated
 
     @property
     def estimate(self) -> Estimate:
@@ -41,7 +43,7 @@ class Condition(NamedTuple):
         return exceeds(self.estimate.low, self.estimate.high, self.threshold)
 
     def negated(self) -> "Condition":
-        return Condition([each.negated() for each in self.estimates], self.threshold)
+        return Condition([each.negated() for each in self.estimates], self.threshold, -self.sign)
 
 
 def within(margin: float, estimates: Sequence[Estimate]) -> list[Condition]:
@@ -83,10 +85,11 @@ def what_settles(conditions: Sequence[Condition], basis: Basis) -> str:
         return abs(value - each.threshold) / (high - low)
 
     worst = min(conditions, key=clearness)
-    advice = more_replicates(*worst.estimate, worst.threshold, have=have, unit=unit)
     if training_margin(worst.estimates) > (worst.estimate.high - worst.estimate.low) / 8**0.5:
         return "More `controls.training_seeds`: the models differ more than the embryos do."
-    return advice
+    threshold = worst.sign * worst.threshold or 0
+    as_reported = worst.estimate if worst.sign > 0 else worst.estimate.negated()
+    return more_replicates(*as_reported, threshold, have=have, unit=unit)
 
 
 def judged(

@@ -6,7 +6,7 @@
 import itertools
 import math
 import string
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -14,7 +14,15 @@ from embryome.atlas.estimates import Estimate, over_models
 from embryome.atlas.similarity import trend_statistics as statistics
 from embryome.atlas.similarity.trend_controls import COUNTS, EQUAL, SEQUENCED
 from embryome.atlas.similarity.trend_statistics import slope_of
-from embryome.claims.atlas_rows import AtlasTables, Basis, Condition, first_estimate, judged, shown
+from embryome.claims.atlas_rows import (
+    COUNTS_DISAGREE,
+    AtlasTables,
+    Basis,
+    Condition,
+    first_estimate,
+    judged,
+    shown,
+)
 from embryome.claims.verdicts import NOT_TESTED, SUPPORTED, Claim, not_tested
 from embryome.replicates import has_embryos
 
@@ -81,28 +89,34 @@ def trend_claim(
     threshold: float = 0,
     in_counts: bool = True,
     lacking: str = TOO_FEW,
+    among: int = 1,
 ) -> Claim:
     """At equal depth, in every model and in the counts themselves.
 
     A model's cosines also follow how far a cell lies from the atlas's mean, which can make a
-    trend where the cells are as alike as ever.
+    trend where the cells are as alike as ever. The intervals allow for picking it `among` many.
     """
     tables, own = models[0], rows_of(models[0], statistic, name, EQUAL)
     if math.isnan(first_estimate(own).value):
         return not_tested(claim, lacking)
-    estimates = [first_estimate(rows_of(each, statistic, name, EQUAL)) for each in models]
+    estimates = [
+        first_estimate(rows_of(each, statistic, name, EQUAL)).among(among) for each in models
+    ]
     counts, sequenced = (
         first_estimate(rows_of(tables, statistic, name, depth)) for depth in (COUNTS, SEQUENCED)
     )
     conditions = [Condition(estimates, threshold)] + [Condition([counts], threshold)] * in_counts
+    conditions = [each if sign > 0 else each.negated() for each in conditions]
     control = f"In the log counts, with no model: {shown(counts)}. " * in_counts
+    if conditions[0].verdict == SUPPORTED != conditions[-1].verdict:
+        control += f"{COUNTS_DISAGREE} "
     embryos = own["embryos"].iloc[0] * has_embryos(tables["cells"])
     observed = over_models(estimates)
     return judged(
         claim,
         Estimate(estimates[0].value) if math.isnan(observed.value) else observed,
         f"{control}As sequenced: {shown(sequenced)}.",
-        [each if sign > 0 else each.negated() for each in conditions],
+        conditions,
         Basis(own["cells"].iloc[0], embryos, len(models)),
     )
 
@@ -129,16 +143,16 @@ def enrichment_claims(models: Sequence[AtlasTables], *, peak_time: str) -> Itera
             yield trend_claim(models, statistic, library, claim, in_counts=False, lacking=why)
 
 
-def domain_calls(models: Sequence[AtlasTables]) -> pd.DataFrame:
-    """Every domain's panel of Figure 2, and its trend by the rule of the paper's three."""
-    rows = []
-    for domain, panel in zip(
-        models[0].get("domains", {"domain": []})["domain"], LETTERS, strict=False
-    ):
-        rises, falls = (
-            trend_claim(models, slope_of(statistics.DOMAIN), domain, Claim("", ""), sign=sign)
-            for sign in (1, -1)
-        )
+def domain_calls(models: Sequence[AtlasTables], *, claimed: Collection[str]) -> pd.DataFrame:
+    """Every domain's panel of Figure 2, and its trend by the rule of the paper's three.
+
+    The others are not `claimed` in advance, so their intervals allow for their number.
+    """
+    rows, domains = [], list(models[0].get("domains", {"domain": []})["domain"])
+    for domain, panel in zip(domains, LETTERS, strict=False):
+        among = 1 if domain in claimed else len({*domains} - {*claimed})
+        subject = slope_of(statistics.DOMAIN), domain, Claim("", "")
+        rises, falls = (trend_claim(models, *subject, sign=sign, among=among) for sign in (1, -1))
         calls = {
             "too few time points": rises.verdict == NOT_TESTED,
             "rising": rises.verdict == SUPPORTED,

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation
 from matplotlib.transforms import offset_copy
 
+from embryome.claims.atlas_rows import COUNTS_DISAGREE
 from embryome.claims.verdicts import COLOURS
 from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, MODEL_QUALITY
 from embryome.figures.style import rc_params
@@ -32,6 +33,7 @@ def write_verdicts(figure: Figure, claims: pd.DataFrame) -> None:
     for line, claim in enumerate(claims.itertuples(), start=1):
         numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
         numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
+        numbers += f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in claim.control)
         style = {"color": COLOURS[claim.verdict], "weight": 700}
         for indent, text, looks in ((0, claim.verdict, style), (9.5, claim.claim + numbers, {})):
             shift = offset_copy(

@@ -8,7 +8,6 @@ from scipy.optimize import brentq
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.latent.embryo_domains import Units
-from embryome.maxent.covariances import indicator
 
 LEAST_FREE_SHARE = 0.05  # keeps a residual that the fit all but fixed from being blown up
 LEAST_BATCH = 0.5  # of a typical unit's own variance
@@ -20,7 +19,7 @@ def dummies(groups: Ints) -> Floats:
 
 def centre_groups(values: Floats, groups: Ints, weights: Floats) -> Floats:
     """Takes each group's weighted mean from its rows."""
-    sums = indicator(groups, groups.max() + 1).multiply(weights).tocsr()
+    sums = (np.arange(groups.max() + 1)[:, None] == groups) * weights
     totals = sums.sum(axis=1)
     return values - (sums @ values / np.where(totals > 0, totals, 1)[:, None])[groups]
 

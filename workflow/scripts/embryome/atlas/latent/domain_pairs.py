@@ -74,7 +74,7 @@ class PairTests:
     pairs: list[tuple[int, int]]
     correlations: Floats  # pairs x PCs of the first domain x PCs of the second
     information: Floats
-    strengths: Floats  # the information, in SDs above the pair's own batch-only mean
+    strengths: Floats  # the information, in SDs above what a batch effect alone gives the pair
     best_by_batch: Floats  # the greatest strength in each replicate
 
     @property
@@ -96,6 +96,15 @@ class PairTests:
         falling = np.sort(self.best_by_batch)[::-1]
         levels = np.arange(1, len(falling) + 1) / (1 + len(falling))
         return float(falling[levels <= alpha][-1])
+
+
+def shared_excess(strengths: Floats, pairs: list[tuple[int, int]]) -> Floats:
+    """For each pair, the mean strength of the pairs of other domains, if it is above zero.
+
+    The bootstrap misses a little of a strong batch effect, and what it misses lifts every pair.
+    """
+    is_apart = np.array([[{*one}.isdisjoint(other) for other in pairs] for one in pairs])
+    return (is_apart @ strengths / is_apart.sum(axis=1).clip(min=1)).clip(min=0)
 
 
 def compare_with_batch(
@@ -125,4 +134,5 @@ def compare_with_batch(
         shared.append(information(correlations))
     nats = np.column_stack(shared)
     strengths = (nats - nats.mean(axis=0)) / np.maximum(nats.std(axis=0), 1e-12)
-    return PairTests(pairs, np.array(observed), nats[0], strengths[0], strengths[1:].max(axis=1))
+    own = strengths[0] - shared_excess(strengths[0], pairs)
+    return PairTests(pairs, np.array(observed), nats[0], own, strengths[1:].max(axis=1))

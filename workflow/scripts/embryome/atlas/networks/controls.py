@@ -65,8 +65,12 @@ def control_methods(
     seed: int,
 ) -> Iterator[tuple[str, Method, Tokens]]:
     """The controls that mean something for this method. Their order picks their random streams."""
+
+    def in_every_draw(encoder: Encoder) -> Method:
+        return recipe.build(encoder if recipe.reads_counts else remembering(encoder), thinned)
+
     yield names.EQUAL_CELLS, recipe.build(trained, whole), whole
-    own = recipe.build(remembering(trained), thinned)
+    own = in_every_draw(trained)
     yield names.BALANCED, own, thinned
     yield names.PERMUTED, own, thinned
     if recipe.uses_model:
@@ -80,7 +84,7 @@ def control_methods(
         yield names.RANK_PROXIMITY, recipe.build(stand_in, thinned), thinned
     if recipe.uses_model:
         for training_seed, encoder in retrained.items():
-            yield f"{names.SEED} {training_seed}", recipe.build(remembering(encoder), thinned), thinned
+            yield f"{names.SEED} {training_seed}", in_every_draw(encoder), thinned
     if recipe != coexpression.RECIPE:
         yield names.COEXPRESSION, coexpression.RECIPE.build(trained, thinned), thinned
 

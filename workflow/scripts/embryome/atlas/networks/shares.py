@@ -14,16 +14,16 @@ from torch import Tensor
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import PAD
 
-SHARE_OF_DISK = 0.5
+MOST_BYTES, SHARE_OF_DISK = 16e9, 0.25
 
 
 class Shares:
-    """Square tables in a temporary file, which stops growing at half of the free space."""
+    """Square tables in a temporary file, which stops growing before it crowds the disk."""
 
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile(prefix="embryome-")  # noqa: SIM115
         weakref.finalize(self, self.file.close)
-        self.room = SHARE_OF_DISK * shutil.disk_usage(tempfile.gettempdir()).free
+        self.room = min(MOST_BYTES, SHARE_OF_DISK * shutil.disk_usage(tempfile.gettempdir()).free)
         self.offsets: dict[bytes, int] = {}
         self.lock = threading.Lock()
 

@@ -17,7 +17,8 @@ def run(job: Job) -> None:
     ]
     claims = atlas_claims(models, job.settings)
     write_table(claims, job.output["claims"])
-    write_table(domain_calls(models), job.output["domains"])
+    claimed = job.settings["claims"]["domains"].values()
+    write_table(domain_calls(models, claimed=claimed), job.output["domains"])
     counts = ", ".join(f"{n} {verdict}" for verdict, n in claims["verdict"].value_counts().items())
     job.tell(f"Claims: {counts}. See {job.output['claims']}.")
     if warning := rival_warning(read_metrics(job.input["quality"])):

@@ -12,9 +12,10 @@ from embryome.tables import read_table, write_table
 
 def run(job: Job) -> None:
     settings, folder = job.settings, job.output["tables"]
+    encoder = load_encoder(job.input["model"], device=settings["device"], **settings["inference"])
     trends = trends_again(
-        load_encoder(job.input["model"], device=settings["device"], **settings["inference"]),
-        read_tokens(job.input["thinned"]),
+        encoder,
+        read_tokens(job.input["thinned"], counts=encoder.by_level),
         read_table(job.input["cells"]),
         read_libraries(job.input.with_prefix("library_")),
         counted=read_table(job.input["counted"])["gene"].tolist(),
