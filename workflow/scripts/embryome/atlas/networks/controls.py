@@ -12,12 +12,16 @@ from embryome.atlas.networks.edges import Method, prune
 from embryome.atlas.networks.method import MethodRecipe
 from embryome.atlas.networks.methods import coexpression
 from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
+from embryome.atlas.networks.shares import remembering
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import Tokens
 from embryome.streams import stream
 
 # A draw is small and thinned, and only its topology counts, so its genes need fewer cells.
 CELLS_PER_SIGHTING, FEWEST_SIGHTINGS = 20, 3
+# These only need their mean, and so fewer draws.
+BESIDE = (names.EQUAL_CELLS, names.UNTRAINED, names.SHUFFLED, names.RANK_PROXIMITY)
+FEWEST_DRAWS = 4
 log = logging.getLogger(__name__)
 
 
@@ -61,8 +65,12 @@ def control_methods(
     seed: int,
 ) -> Iterator[tuple[str, Method, Tokens]]:
     """The controls that mean something for this method. Their order picks their random streams."""
+
+    def in_every_draw(encoder: Encoder) -> Method:
+        return recipe.build(encoder if recipe.reads_counts else remembering(encoder), thinned)
+
     yield names.EQUAL_CELLS, recipe.build(trained, whole), whole
-    own = recipe.build(trained, thinned)
+    own = in_every_draw(trained)
     yield names.BALANCED, own, thinned
     yield names.PERMUTED, own, thinned
     if recipe.uses_model:
@@ -76,9 +84,15 @@ def control_methods(
         yield names.RANK_PROXIMITY, recipe.build(stand_in, thinned), thinned
     if recipe.uses_model:
         for training_seed, encoder in retrained.items():
-            yield f"{names.SEED} {training_seed}", recipe.build(encoder, thinned), thinned
+            yield f"{names.SEED} {training_seed}", in_every_draw(encoder), thinned
     if recipe != coexpression.RECIPE:
         yield names.COEXPRESSION, coexpression.RECIPE.build(trained, thinned), thinned
+
+
+def draws_of(control: str, sample: ControlSample) -> Ints:
+    if control in BESIDE:
+        return sample.balanced[: max(FEWEST_DRAWS, len(sample.balanced) // 3)]
+    return sample.permuted if control == names.PERMUTED else sample.balanced
 
 
 def control_networks(
@@ -97,5 +111,5 @@ def control_networks(
     for control, method, tokens in control_methods(
         recipe, trained, whole, thinned, sample, untrained=untrained, retrained=retrained, seed=seed
     ):
-        draws = sample.permuted if control == names.PERMUTED else sample.balanced
+        draws = draws_of(control, sample)
         yield from drawn_networks(control, recipe, method, tokens, draws, **limits)
