@@ -12,7 +12,6 @@ from embryome.atlas.networks.edges import Method
 from embryome.atlas.networks.gene_vectors import by_products
 from embryome.atlas.networks.method import MethodRecipe
 from embryome.model.encoder import Encoder
-from embryome.model.gene_axes import log_counts
 from embryome.model.tokens import Tokens
 
 AXES = 60  # the last of which is taken as the level of the noise
@@ -75,7 +74,8 @@ def denoiser(tokens: Tokens) -> Callable[[Ints, Ints], Floats]:
     batches = np.zeros(len(tokens.ids), dtype=int) if tokens.batches is None else tokens.batches
 
     def vectors(cells: Ints, genes: Ints) -> Floats:
-        return denoised_vectors(log_counts(tokens.counts[cells])[:, genes], batches[cells])
+        counts = tokens.counts[cells][:, genes]
+        return denoised_vectors(counts.astype(np.float32).log1p(), batches[cells])
 
     return vectors
 
