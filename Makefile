@@ -7,7 +7,7 @@ DEPLOYMENTS := test-slurm test-conda test-install test-kill
 .PHONY: example test lint validate bench $(DEPLOYMENTS)
 
 example: .venv/installed  ## both simulated datasets, to their figures
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/embryome --cores $(CORES)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder

@@ -28,5 +28,7 @@ dependencies:
       - datasets==5.2.0
       - filelock==4.7.0
       - gseapy==1.3.1
+      - jinja2==3.1.6
       - loompy==3.0.8
+      - plotly==7.3.0
       - powerlaw==2.0.0

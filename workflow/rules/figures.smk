@@ -1,4 +1,4 @@
-# One rule for each figure in figures/catalogue.py, named draw_<module>.
+# One rule for each figure in figures/catalogue.py, named draw_<module>, and one to export any.
 
 for kind, name, drawing in each_figure():
 
@@ -21,6 +21,19 @@ for kind, name, drawing in each_figure():
         resources:
             **needs(),
         params:
-            **step("figure", "figures", "simulated", *drawing.settings, draws=drawing.module),
+            **drawing_step(drawing),
         shell:
             RUN_STEP
+
+
+use rule any_step as export_figure with:
+    input:
+        unpack(export_tables),
+    output:
+        figure="results/{dataset}/figures/{export}",
+    log:
+        "results/{dataset}/logs/export_figure/{export}.log",
+    wildcard_constraints:
+        export=EXPORT,
+    params:
+        **export_params(),

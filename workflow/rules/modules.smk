@@ -12,6 +12,7 @@ use rule atlas_step as describe_modules with:
         programmes=reported("results/{dataset}/tables/programmes.tsv", "programmes"),
         markers=reported("results/{dataset}/tables/stage_markers.tsv", "stage_markers"),
         activity="results/{dataset}/tables/programme_activity.tsv",
+        courses="results/{dataset}/tables/gene_courses.tsv",
         modules="results/{dataset}/tables/module_summary.tsv",
         genes="results/{dataset}/tables/module_genes.tsv",
         links="results/{dataset}/tables/module_links.tsv",

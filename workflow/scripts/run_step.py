@@ -98,7 +98,10 @@ def run(description: dict[str, Any], log: str) -> int:
     logger.propagate = False
     print(f"Step {job.step} on {job.threads} thread(s), with {json.dumps(job.settings)}")
     try:
-        import_step(description).run(job)
+        step = import_step(description)
+        if progress := sys.modules.get("embryome.progress"):  # not every environment has tqdm
+            progress.PLACE.update(console=console, prefix=job.prefix)
+        step.run(job)
     except InputError as error:
         job.tell(f"Error: {error}")
         return 1

@@ -16,9 +16,9 @@ from embryome.model.embeddings import cell_embeddings
 from embryome.model.fitting import untrained_model
 from embryome.model.neighbours import neighbour_accuracy
 from embryome.model.quality import cell_losses
-from embryome.overview import overview
 from embryome.replicates import NOT_RECORDED
-from embryome.run_record import skipped_analyses
+from embryome.report.overview import overview
+from embryome.report.run_record import skipped_analyses
 from embryome.store.model import Bert
 from tiny_atlas import tiny_atlas, tiny_model
 

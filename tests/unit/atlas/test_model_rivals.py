@@ -12,7 +12,7 @@ from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED, cla
 from embryome.figures.catalogue import FIGURES, MODEL_QUALITY
 from embryome.model.gate import LOSES, judge
 from embryome.model.neighbours import neighbour_accuracy, principal_components
-from embryome.overview import overview
+from embryome.report.overview import overview
 from embryome.store.metrics import write_metrics
 from embryome.tables import write_table
 

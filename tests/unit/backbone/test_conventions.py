@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 
 import embryome
 from embryome import cli
+from embryome.display import PHASE_OF
 from embryome.figures.catalogue import FIGURES
 
 PROJECT = Path(__file__).parents[3]
@@ -154,7 +155,12 @@ def test_the_command_gives_our_version(monkeypatch, capsys):
 
 
 def test_the_science_needs_no_snakemake():
-    assert "snakemake" not in libraries_behind(*TREES)
+    science = TREES.keys() - {"embryome.cli", "embryome.display"}
+    assert not {name for name in libraries_behind(*science) if "snakemake" in name}
+
+
+def test_each_phase_of_the_display_names_rules_that_exist():
+    assert not PHASE_OF.keys() - RULES.keys()
 
 
 def test_a_compiled_function_uses_nothing_from_another_file():

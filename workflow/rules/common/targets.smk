@@ -9,6 +9,7 @@ class Skipped(NamedTuple):
 
 
 TARGET_GROUPS = []
+VERSION = launcher_module("__init__.py")["__version__"]
 
 
 def default_targets(kind):
@@ -51,12 +52,45 @@ def summary_params():
         except IncompleteCheckpointException:
             targets = []  # asked again once the checkpoint has run
         skipped = [list(target) for target in targets if isinstance(target, Skipped)]
-        return dict(skipped=skipped, dataset=DATASETS[wildcards.dataset])
+        return dict(skipped=skipped, dataset=DATASETS[wildcards.dataset], version=VERSION)
 
     return with_untracked(step("summary"), settings) | dict(settings=settings)
 
 
-def atlas_cell_table(wildcards):
-    """Only the data tells whether an atlas records its embryos."""
-    is_atlas = DATASETS[wildcards.dataset]["kind"] == "atlas"
-    return f"results/{wildcards.dataset}/tables/cells.tsv" if is_atlas else []
+def default_figures(wildcards):
+    targets = [path for group in TARGET_GROUPS for path in group(wildcards.dataset)]
+    pictures = [path for path in targets if isinstance(path, str) and path.endswith(".png")]
+    return [f"results/{wildcards.dataset}/{path}" for path in dict.fromkeys(pictures)]
+
+
+def report_tables(wildcards):
+    """Only those of this config's analyses, so that a file left by another is never shown."""
+    dataset = wildcards.dataset
+    is_atlas = DATASETS[dataset]["kind"] == "atlas"
+    tables = (atlas_report_tables if is_atlas else lineage_report_tables)(dataset)
+    return {
+        f"table_{name}": [f"results/{dataset}/{path}.tsv" for path in paths]
+        for name, paths in (tables | dict(claims=["claims"])).items()
+    }
+
+
+def atlas_report_tables(dataset):
+    names = {name: name for name in ("cells", "umap", "qc_steps", "model_quality")}
+    if STAGES.is_met(dataset):
+        names |= dict(programmes="programmes", activity="programme_activity")
+        names |= dict(members="module_genes", courses="gene_courses")
+    if KNOCKOUTS.is_met(dataset):
+        names |= {name: name for name in ("knockouts", "knockout_summary")}
+    return {key: [f"tables/{name}"] for key, name in names.items()} | dict(quality=["qc/cells"])
+
+
+def lineage_report_tables(dataset):
+    stages = stages_of(dataset)
+    drawn = [name for name in stages.model_figures() if isinstance(name, str) and "fig7" in name]
+    at = [name.partition("_stage")[2] or stages.main()[0] for name in drawn]
+    modes = dict(shares="mode_shares", patterns="mode_patterns", mode_genes="mode_genes")
+    return {
+        **{name: [f"tables/{name}"] for name in ("embryos", "stage_plan")},
+        **{key: [f"tables/{name}_stage{stage}" for stage in at] for key, name in modes.items()},
+        "positions": [f"stage{stage}/positions" for stage in at],
+    }

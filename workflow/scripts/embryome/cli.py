@@ -1,6 +1,5 @@
-"""The `embryome` command: Snakemake with the packaged workflow, and `embryome init`."""
+"""The `embryome` command: Snakemake with the packaged workflow, and `init` and `plan`."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -12,9 +11,12 @@ USAGE = """\
 embryome init                                  write config.yaml and profiles/slurm/ here
 embryome --cores 2                             run the simulated example
 embryome --cores 2 --configfile config.yaml    run your own data
+embryome plan --configfile config.yaml         check the inputs, and say what a run would take
 
 Every other argument goes to Snakemake, whose options follow.
 """
+# Whoever gives one of these wants Snakemake's own output.
+OWN_OUTPUT = {"--logger", "--verbose", "--debug-dag", "--printshellcmds", "-p", "--quiet", "-q"}
 
 
 def init(folder: Path) -> None:
@@ -31,6 +33,19 @@ def init(folder: Path) -> None:
         print(f"Wrote {name}")
 
 
+def run_snakemake(arguments: list[str]) -> None:
+    from snakemake.cli import main as snakemake
+    from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+
+    from embryome import display
+
+    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_embryome", display)
+    is_plain = OWN_OUTPUT & {argument.partition("=")[0] for argument in arguments}
+    logger = [] if is_plain else ["--logger", "embryome"]
+    snakefile = project_folder() / "workflow" / "Snakefile"
+    snakemake([*logger, "--snakefile", str(snakefile), *arguments])
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["init"]:
@@ -41,6 +56,6 @@ def main() -> None:
         return print(f"embryome {__version__}")
     if {"-h", "--help"} & {*arguments}:
         print(USAGE, flush=True)
-    snakefile = project_folder() / "workflow" / "Snakefile"
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile), *arguments]
-    os.execv(sys.executable, command)
+    if arguments[:1] == ["plan"]:
+        arguments = ["plan", "--cores", "all", *arguments[1:]]
+    run_snakemake(arguments)

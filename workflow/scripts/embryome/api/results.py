@@ -12,7 +12,7 @@ import yaml
 
 from embryome.claims.verdicts import TEXT_COLUMNS
 from embryome.errors import InputError
-from embryome.figures.catalogue import FIGURES, Drawing, values_of
+from embryome.figures.catalogue import Drawing, find_drawing, values_of
 from embryome.inputs.messages import some, suggest
 from embryome.lineage.stages import Rows, Stages, plan_row, read_rows
 from embryome.settings.defaults import dataset_settings
@@ -44,7 +44,9 @@ class Results:
     @property
     def figures(self) -> list[str]:
         """The figures that the run drew."""
-        return sorted(path.stem for path in self.folder.glob("figures/*.pdf"))
+        return sorted(
+            path.stem for path in self.folder.glob("figures/*.pdf") if "-" not in path.stem
+        )
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -62,8 +64,13 @@ class Results:
         """A table of `tables/` by its name, or any other by its path, such as `networks/late`."""
         return read_table(self._file(name.removesuffix(".tsv")))
 
-    def figure(self, name: str) -> "Figure":
-        """Draws a figure again from the saved tables, as a matplotlib figure to edit or save."""
+    def figure(
+        self, name: str, *, panel: str | None = None, width_mm: float | None = None
+    ) -> "Figure":
+        """Draws a figure again from the saved tables, as a matplotlib figure to edit or save.
+
+        `panel` keeps only the panel of that letter, and `width_mm` fits a journal's column.
+        """
         from embryome.figures.page import draw_figure  # matplotlib is slow to import
 
         drawing, stage = self._drawing(name)
@@ -78,8 +85,8 @@ class Results:
                 f"{name} is drawn from {some(absent, limit=3)}, which the run did not write. "
                 f"See skipped.tsv, or build {self.folder / 'figures' / name}.pdf."
             )
-        keys = ("figures", "simulated", *drawing.settings)
-        return draw_figure(drawing.module, files, **chosen_settings(self.settings, keys))
+        chosen = chosen_settings(self.settings, ("figures", "simulated", *drawing.settings))
+        return draw_figure(drawing.module, files, panel=panel, width_mm=width_mm, **chosen)
 
     def _file(self, name: str) -> Path:
         for path in (self.folder / "tables" / f"{name}.tsv", self.folder / f"{name}.tsv"):
@@ -88,8 +95,7 @@ class Results:
         raise InputError(f"{self.folder} has no table {name!r}. {suggest(name, self.tables)}")
 
     def _drawing(self, name: str) -> tuple[Drawing, str]:
-        stem, suffix, stage = name.partition("_stage")
-        drawing = FIGURES[self.settings["kind"]].get(stem + suffix + "{stage}" * bool(suffix))
+        drawing, stage = find_drawing(self.settings["kind"], name)
         if drawing is None:
             raise InputError(f"No figure is {name!r}. {suggest(name, self.figures)}")
         return drawing, stage

@@ -229,6 +229,12 @@ def can_have_waist(settings: Mapping) -> bool:
     return len(stages) >= 3 and focus not in (stages[0], stages[-1])
 
 
+def find_drawing(kind: str, name: str) -> tuple[Drawing | None, str]:
+    """The figure of that name, and the stage in its name."""
+    stem, suffix, stage = name.partition("_stage")
+    return FIGURES[kind].get(stem + suffix + "{stage}" * bool(suffix)), stage
+
+
 def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[object]]:
     """What the second part of a `Source` stands for, in one dataset."""
 

@@ -7,39 +7,23 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Bbox
 
-from embryome.claims.atlas_rows import COUNTS_DISAGREE
-from embryome.claims.verdicts import COLOURS
+from embryome.errors import InputError
 from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, MODEL_QUALITY
-from embryome.figures.style import rc_params
+from embryome.figures.margins import write_margins
+from embryome.figures.panels import extent, keep_only, members
+from embryome.figures.style import PAGE_WIDTH, rc_params
 from embryome.model.gate import rival_warning
 from embryome.tables import read_tables
 
-
-def stamp(figure: Figure, *, simulated: bool, warning: str) -> None:
-    """Writes above the figure, where it can cover nothing; saving grows the page to hold it."""
-    lines = [warning] * bool(warning) + ["SIMULATED DATA"] * simulated
-    if lines:
-        text = "\n".join(lines)
-        figure.text(0.995, 1.002, text, ha="right", va="bottom", color="#D55E00", weight=700)
-
-
-def write_verdicts(figure: Figure, claims: pd.DataFrame) -> None:
-    """Beneath the figure, a line for each of its claims."""
-    size = mpl.rcParams["font.size"]
-    for line, claim in enumerate(claims.itertuples(), start=1):
-        numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
-        numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
-        numbers += f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in claim.control)
-        style = {"color": COLOURS[claim.verdict], "weight": 700}
-        for indent, text, looks in ((0, claim.verdict, style), (9.5, claim.claim + numbers, {})):
-            shift = offset_copy(
-                figure.transFigure, figure, indent * size, -1.4 * line * size, "points"
-            )
-            figure.text(0.01, 0, text, transform=shift, **looks)
+MM_PER_INCH, WIDTHS_MM = 25.4, (30, 500)
+MARGIN = 0.04  # inches
+SMALLEST_FONT = 5  # points, below which journals refuse a figure
+FITTINGS = 4
 
 
 def allow_powers_of_ten(figure: Figure) -> None:
@@ -51,9 +35,25 @@ def allow_powers_of_ten(figure: Figure) -> None:
                     label.set_parse_math(True)
 
 
-def save_in_style(figure: Figure, style: dict[Any, Any], *, dpi: int) -> None:
+def fit_panel(figure: Figure, chosen: list[Axes], inches: float) -> None:
+    """Text keeps its size while the axes change theirs, so it takes a few tries."""
+    for _ in range(FITTINGS):
+        scale = (inches - 2 * MARGIN) * figure.dpi / extent(chosen).width
+        figure.set_size_inches(*figure.get_size_inches() * scale)
+        figure.draw_without_rendering()
+
+
+def page_of(figure: Figure, inches: float | None) -> Bbox:
+    """It holds all that is drawn, and is as wide as was asked if that fits."""
+    page = figure.get_tightbbox().padded(MARGIN)
+    if inches is None or page.width - 2 * MARGIN > inches:
+        return page
+    return page.expanded(inches / page.width, 1)
+
+
+def save_in_style(figure: Figure, style: dict[Any, Any], *, page: Bbox, dpi: int) -> None:
     """Fonts and ticks are settled on saving, and a page cut to the figure would lose its stamp."""
-    save, page = figure.savefig, figure.get_tightbbox().padded(0.04)
+    save = figure.savefig
 
     def savefig(*arguments: Any, **options: Any) -> None:
         chosen: dict[str, Any] = {"dpi": dpi, "bbox_inches": page, **options}
@@ -69,22 +69,44 @@ def draw_figure(
     *,
     figures: Mapping[str, Any],
     simulated: bool,
+    panel: str | None = None,
+    width_mm: float | None = None,
     **settings: Any,
 ) -> Figure:
     """Each named table becomes an argument of the module's `draw`."""
+    if width_mm is not None and not WIDTHS_MM[0] <= width_mm <= WIDTHS_MM[1]:
+        raise InputError("A figure's width must be from {} to {} mm.".format(*WIDTHS_MM))
     drawing = importlib.import_module(f"embryome.figures.{module}")
     text = getattr(drawing, "TEXT_COLUMNS", ())
     tables = {name: read_tables(paths, text=text) for name, paths in files.items() if paths}
-    quality, claims = tables.pop(MODEL_QUALITY, None), tables.pop(CLAIMS, None)
+    quality, claims = tables.pop(MODEL_QUALITY, None), tables.pop(CLAIMS, pd.DataFrame())
     warning = "" if quality is None else rival_warning(dict(quality.itertuples(index=False)))
-    with mpl.rc_context(style := rc_params(font_size=figures["font_size"])):
+    if len(claims):
+        claims = claims[claims["claim"].str.startswith(CLAIMS_OF[module])]
+    inches, font = width_mm and width_mm / MM_PER_INCH, figures["font_size"]
+    if inches and not panel:
+        font = min(font, max(SMALLEST_FONT, font * inches / PAGE_WIDTH))
+    with mpl.rc_context(style := rc_params(font_size=font)):
         figure = drawing.draw(**tables, **settings)
         allow_powers_of_ten(figure)
-        stamp(figure, simulated=simulated, warning=warning)
-        if claims is not None:
-            write_verdicts(figure, claims[claims["claim"].str.startswith(CLAIMS_OF[module])])
+        if inches and not panel:
+            height = figure.get_figheight() * font / figures["font_size"]
+            figure.set_size_inches(inches - 2 * MARGIN, height)
         # One layout serves every format, which halves the time.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-        save_in_style(figure, style, dpi=figures["dpi"])
+        frame, remarks = figure.bbox, list[str]()
+        if panel:
+            chosen = members(figure, panel.upper())
+            if inches:
+                fit_panel(figure, chosen, inches)
+            frame, remarks = keep_only(figure, chosen)
+        write_margins(
+            figure,
+            frame.transformed(figure.dpi_scale_trans.inverted()),
+            warnings=[warning] * bool(warning) + ["SIMULATED DATA"] * simulated,
+            remarks=remarks,
+            claims=claims,
+        )
+        save_in_style(figure, style, page=page_of(figure, inches), dpi=figures["dpi"])
     return figure

@@ -20,6 +20,7 @@ GREY = "#7F7F7F"
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu_r"
 PAGE_WIDTH = 7.1  # inches: two columns of a journal
+PANEL = "panel-"  # and its letter: the id of a panel's label
 
 
 def rc_params(*, font_size: float) -> dict[Any, Any]:
@@ -39,6 +40,8 @@ def rc_params(*, font_size: float) -> dict[Any, Any]:
         "legend.fontsize": font_size - 0.5,
         "image.cmap": SEQUENTIAL,
         "pdf.fonttype": 42,  # text stays editable
+        "svg.fonttype": "none",  # likewise
+        "svg.hashsalt": "embryome",  # or its ids would be random
         "text.parse_math": False,  # a name with dollar signs is not a formula
     }
 
@@ -58,6 +61,7 @@ def label_panels(panels: Iterable[Axes], letters: Iterable[str] = string.ascii_u
             ha="right",
             fontsize=mpl.rcParams["font.size"] + 3,
             fontweight="bold",
+            gid=PANEL + letter,
         )
 
 

@@ -16,6 +16,7 @@ PLUMBING = (
     "embryome.gpus",
     "embryome.inputs.messages",
     "embryome.model.cards",
+    "embryome.progress",
     "embryome.steps.job",
     "embryome.store",
     "embryome.tables",

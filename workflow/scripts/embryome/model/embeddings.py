@@ -10,6 +10,7 @@ from embryome.arrays import Floats, Ints
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import side_by_side
 from embryome.model.tokens import PAD, rows_of, trimmed
+from embryome.progress import with_bar
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ def cell_embeddings(
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
-    for batch in gene_embeddings(encoder, ids, cells, levels=levels, batch_size=batch_size):
+    size = batch_size or encoder.batch_size(ids.shape[1])
+    embedded = gene_embeddings(encoder, ids, cells, levels=levels, batch_size=size)
+    for batch in with_bar(embedded, "Embedding cells", total=-(-len(cells) // size)):
         embeddings[batch.cells] = mean_over_genes(batch.hidden, batch.mask).cpu().numpy()
     return embeddings

@@ -5,12 +5,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from tqdm import tqdm
 from transformers import BertForMaskedLM
 
 from embryome.arrays import Ints
@@ -24,6 +23,7 @@ from embryome.model.masked_tokens import MaskedTokens
 from embryome.model.split import configured_split
 from embryome.model.tokens import Tokens
 from embryome.model.training import START, Progress, Recipe, Trainer
+from embryome.progress import with_bar
 from embryome.store.resume import save_atomically
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
@@ -95,8 +95,6 @@ def train_model(
     settings: Mapping[str, Any],
     *,
     checkpoint: Path | None = None,
-    console: TextIO | None = None,
-    title: str = "Training",
 ) -> tuple[BertForMaskedLM, pd.DataFrame]:
     """The model, and its losses by epoch. It goes on from `checkpoint`, if a run left one."""
     trainer = new_trainer(tokens, settings)
@@ -108,15 +106,8 @@ def train_model(
     if checkpoint and checkpoint.exists():
         trainer.restore(torch.load(checkpoint, map_location="cpu"))
         log.info(f"Training resumes at step {trainer.step} of {trainer.schedule.steps}.")
-    steps = tqdm(
-        trainer.steps(),
-        desc=title,
-        initial=trainer.step,
-        total=trainer.schedule.steps,
-        unit="step",
-        file=console,
-        leave=False,
-        disable=None,  # no bar unless the console is a terminal
+    steps = with_bar(
+        trainer.steps(), "Training", initial=trainer.step, total=trainer.schedule.steps
     )
     saved = time.monotonic()
     for progress in steps:
@@ -126,7 +117,6 @@ def train_model(
             save_atomically(trainer.state(), checkpoint)
             saved = time.monotonic()
         if progress:
-            steps.clear()
             is_shown = trainer.recipe.epochs or trainer.step == trainer.schedule.steps
             (log.info if is_shown or len(trainer.history) % 6 == 0 else log.debug)(
                 f"Epoch {progress.epoch:g}, step {trainer.step} of {trainer.schedule.steps}: loss "

@@ -7,6 +7,11 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 
+def fresh_line(stream: TextIO) -> str:
+    """What clears a bar from the terminal's line, before other text is written there."""
+    return "\r\033[K" * stream.isatty()
+
+
 @dataclass(frozen=True)
 class Files:
     """A rule's named inputs or outputs."""
@@ -49,7 +54,11 @@ class Job:
         files: dict[str, Any] = {side: Files(description[side]) for side in ("input", "output")}
         return cls(**(description | files), console=console)
 
+    @property
+    def prefix(self) -> str:
+        return f"[{self.wildcards.get('dataset', self.step)}] "
+
     def tell(self, message: str) -> None:
         """Writes to both the log and the console."""
         print(message, file=sys.stderr)
-        print(f"[{self.wildcards.get('dataset', self.step)}] {message}", file=self.console)
+        print(f"{fresh_line(self.console)}{self.prefix}{message}", file=self.console)

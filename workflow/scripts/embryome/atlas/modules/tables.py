@@ -11,7 +11,7 @@ from embryome.atlas.modules.markers import stage_markers
 from embryome.atlas.modules.matching import KEY, follow, module_links
 from embryome.atlas.modules.naming import module_terms, named, with_centrality
 from embryome.atlas.modules.picture import drawn_edges, places
-from embryome.atlas.modules.pooled import Pools
+from embryome.atlas.modules.pooled import Pools, embryo_mean
 from embryome.inputs.gene_names import gene_finder
 from embryome.streams import stream
 
@@ -58,6 +58,15 @@ def marker_table(
     )
 
 
+def gene_courses(pools: Pools, counted: pd.DataFrame) -> pd.DataFrame:
+    """Each kept gene's counts per 10,000 at each time point, as a mean over embryos."""
+    by_time, courses = pools.by_embryo_and("time"), {"gene": counted["gene"]}
+    for time in by_time.labels["time"].unique():
+        shares = embryo_mean(by_time.where(by_time.labels["time"] == time)).share
+        courses[f"at {time}"] = (1e4 * shares).round(4)
+    return pd.DataFrame(courses)[counted["kept"].to_numpy(bool)]
+
+
 def describe_modules(
     members: pd.DataFrame,
     networks: Mapping[str, pd.DataFrame],
@@ -101,6 +110,7 @@ def describe_modules(
         "links": links,
         "terms": terms,
         "activity": programme_activity(active),
+        "courses": gene_courses(pools, counted),
         "markers": marker_table(pools, active, counted, programmes, genes),
         "edges": pd.concat([table for table in edges if len(table)] or edges),
     }

@@ -15,10 +15,7 @@ def run(job: Job) -> None:
     if best := job.input.get("best"):
         settings |= {key: settings[key] | values for key, values in read_json(best).items()}
     checkpoint = resume_file(folder.parent, "train", tokens, settings, job.code)
-    title = f"[{job.wildcards['dataset']}] Training"
-    model, curve = train_model(
-        tokens, settings, checkpoint=checkpoint, console=job.console, title=title
-    )
+    model, curve = train_model(tokens, settings, checkpoint=checkpoint)
     write_model(folder, Bert.of(model), tokens.vocabulary, job.settings | settings)
     write_table(curve, job.output["curve"])
     for leftover in checkpoint.parent.glob("train-*"):

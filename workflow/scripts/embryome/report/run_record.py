@@ -34,7 +34,8 @@ def skipped_analyses(
     return skipped
 
 
-def run_record(settings: Mapping[str, Any]) -> dict[str, Any]:
+def run_record(settings: Mapping[str, Any], *, version: str) -> dict[str, Any]:
     libraries = {found.name: found.version for found in importlib.metadata.distributions()}
+    libraries["embryome"] = version  # a clone or a conda environment has not installed it
     versions = {"python": platform.python_version(), **dict(sorted(libraries.items()))}
     return {"settings": dict(settings), "versions": versions}
