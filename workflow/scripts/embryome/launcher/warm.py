@@ -77,7 +77,7 @@ def serve(listener: int, *, prepare: Callable[[Request], object], run: Callable[
 
         def process_request(self, request: Any, client_address: Any) -> None:
             (self.console,) = socket.recv_fds(request, 1, 1)[1]
-            with open(self.console, "wb"), request.makefile("rb") as lines:
+            with os.fdopen(self.console, "wb"), request.makefile("rb") as lines:
                 self.asked = json.loads(lines.readline())
                 with suppress(Exception):  # the copy meets it again, and has a log to write it in
                     prepare(self.asked)
