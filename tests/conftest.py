@@ -41,13 +41,32 @@ def installed_star():
     return program
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, which records the pages' errors."""
+    from selenium import webdriver
+
+    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (program and driver):
+        skip_unless_in_ci("Debian's chromium and chromium-driver are not installed")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync window-size=1200,1100"
+    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+        yield chromium
+
+
 @pytest.fixture(scope="session")
 def snakemake():
     """Runs the workflow in a folder, and returns what it printed."""
 
-    def run(folder, *arguments, config=None, fails=False, project=PROJECT):
+    def run(folder, *arguments, config=None, fails=False, project=PROJECT, command="snakemake"):
         folder.mkdir(parents=True, exist_ok=True)
-        command = [sys.executable, "-m", "snakemake", *map(str, arguments)]
+        command = [sys.executable, "-m", command, *map(str, arguments)]
         command += ["--snakefile", project / "Snakefile"]
         command += ["--cores", os.environ.get("EMBRYOME_TEST_CORES", "2")]
         if config is not None:

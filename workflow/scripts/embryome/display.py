@@ -57,7 +57,8 @@ class LogHandler(LogHandlerBase):
 
     def emit(self, record: Any) -> None:
         event, text = getattr(record, "event", None), record.getMessage()
-        if self.common_settings.dryrun or record.levelno == logging.WARNING or "onda env" in text:
+        is_news = record.levelno == logging.WARNING or text.startswith("Creating conda")
+        if is_news or self.common_settings.dryrun:
             say(self.format(record))
         elif event == LogEvent.JOB_INFO:
             self.start(record)

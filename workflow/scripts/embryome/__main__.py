@@ -1,0 +1,4 @@
+from embryome.cli import main
+
+if __name__ == "__main__":
+    main()
