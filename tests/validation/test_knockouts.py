@@ -111,7 +111,6 @@ def test_a_planted_factors_module_leads_its_list(record):
     assert discovered > 0.5
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="a missed target: see docs/knockouts.md")
 def test_predictions_match_real_knockouts_as_well_as_coexpression(shared, record):
     cells = anndata.read_h5ad(next((shared / "data" / "crispr").glob("*.h5ad")))
     cells = cells[cells.obs["guide_fraction"] > 0.8]

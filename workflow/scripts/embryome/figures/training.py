@@ -20,7 +20,8 @@ LOSSES = {
 
 
 def draw_curve(axes: Axes, curve: pd.DataFrame, baselines: pd.Series, *, asked: str) -> None:
-    axes.plot(curve["epoch"], curve["training_loss"], "s-", color=PALETTE[1], label="Training")
+    if len(baselines):
+        axes.plot(curve["epoch"], curve["training_loss"], "s-", color=PALETTE[1], label="Training")
     axes.plot(curve["epoch"], curve["validation_loss"], "o-", color=PALETTE[0], label="Held out")
     for (metric, loss), style in zip(baselines.items(), ("--", ":"), strict=False):
         label, colour = LOSSES[str(metric)]
@@ -48,7 +49,7 @@ def draw(*, quality: pd.DataFrame, curve: pd.DataFrame | None = None) -> Figure:
     losses, asked = quality.set_index("metric")["value"], "masked genes"
     beside_curve = [FREQUENCIES, RANK_RULE.metric]
     if rival_in(losses) == LOW_RANK:
-        # This task's curve asks other questions than its baselines answer.
+        # This task's baselines and its training loss each answer other questions than its curve.
         losses, asked, beside_curve = losses.drop(RANK_RULE.metric), "hidden molecules", []
     figure = new_figure(height=2.5)
     left, right = figure.subplots(1, 2, width_ratios=(1.2, 1))

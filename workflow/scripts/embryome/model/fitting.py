@@ -128,9 +128,9 @@ def train_model(
         if progress:
             steps.clear()
             is_shown = trainer.recipe.epochs or trainer.step == trainer.schedule.steps
-            (log.info if is_shown or len(trainer.history) % 6 == 0 else log.debug)(
-                f"Epoch {progress.epoch:g}, step {trainer.step} of {trainer.schedule.steps}: loss "
-                f"{progress.training_loss:.3f}, held out {progress.validation_loss:.3f}, "
+            (log.info if is_shown else log.debug)(
+                f"Epoch {progress.epoch:g}, step {trainer.step} of {trainer.schedule.steps}: "
+                f"held-out loss {progress.validation_loss:.3f}, "
                 f"{progress.cells_per_second:,.0f} cells/s"
             )
     complete_bert(trainer)
