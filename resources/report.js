@@ -31,9 +31,11 @@ function table(shown, columns) {
 }
 
 function plot(place, traces, layout) {
+  // The library takes longer to start than all the rest, so it waits until it is needed.
+  if (!window.Plotly) document.head.append(make("script", byId("plotly-source").textContent));
   const shared = { height: 300, margin: { t: 30, r: 10 }, font: { size: 14 } };
   for (const axis of ["xaxis", "yaxis"]) layout[axis] = { automargin: true, ...layout[axis] };
-  Plotly.newPlot(place.appendChild(make("div")), traces, { ...shared, ...layout }, { displaylogo: false, responsive: true });
+  Plotly.newPlot(place.appendChild(make("div")), traces, { ...shared, ...layout }, { displaylogo: false, responsive: true, modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]] });
 }
 
 function link(view, control, value, text = value) {
@@ -43,7 +45,7 @@ function link(view, control, value, text = value) {
     history.pushState(null, "", `#${view}`);
     openView();
     byId(control).value = value;
-    byId(control).oninput();
+    for (const type of ["input", "change"]) byId(control).dispatchEvent(new Event(type));
   };
   return button;
 }
@@ -52,7 +54,7 @@ const programme = (number) => rows("programmes").find((row) => row.programme ===
 
 function choose(control, options, show) {
   byId(control).replaceChildren(...options.map(([value, text]) => new Option(text, value)));
-  (byId(control).oninput = () => show(byId(control).value))();
+  (byId(control).onchange = () => show(byId(control).value))();
 }
 
 function showKnockout(place, gene) {
@@ -104,7 +106,7 @@ function showProgramme(number) {
   for (const [level, title] of [["time", "time point"], ["cell_type", "cell type"]]) {
     const values = own("activity").filter((row) => row.level === level);
     if (!values.length) continue;
-    const reach = (end) => values.map((row) => (row[end] === null ? null : Math.abs(row[end] - row.activity)));
+    const reach = (end) => values.map((row) => (row[end] === null ? NaN : Math.abs(row[end] - row.activity)));
     place.append(make("h3", `Activity by ${title}`));
     plot(place, [{ type: "bar", x: values.map((row) => plain(row.name)), y: values.map((row) => row.activity), error_y: { array: reach("high"), arrayminus: reach("low") } }], {
       height: level === "time" ? 260 : 400,

@@ -11,7 +11,7 @@ from embryome.figures.atlas_text import shortened
 from embryome.figures.style import DIVERGING, label_panels, new_figure, note
 from embryome.figures.time_axis import label_time_axis, time_labels
 
-ROW_HEIGHT = 0.14
+ROW_HEIGHT, FEWEST_ROWS, BAR_ROWS = 0.14, 4, 4
 
 
 def draw(*, terms: pd.DataFrame, overlap: pd.DataFrame, enrichment: dict[str, Any]) -> Figure:
@@ -25,8 +25,8 @@ def draw(*, terms: pd.DataFrame, overlap: pd.DataFrame, enrichment: dict[str, An
 
     times = time_labels(overlap)
     groups = list(terms.groupby(["library", "category"]))
-    heights = [max(rows["term"].nunique(), 3) for _, rows in groups]
-    figure = new_figure(height=ROW_HEIGHT * sum(heights) + 0.85 * len(groups), width=5.8)
+    heights = [max(rows["term"].nunique(), FEWEST_ROWS) for _, rows in groups]
+    figure = new_figure(height=ROW_HEIGHT * sum(heights) + 0.95 * len(groups) + 0.2, width=5.8)
     panels = figure.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0]
     limit = terms["nes"].abs().max()
     scale = mpl.colormaps[DIVERGING].with_extremes(bad="#BBBBBB")
@@ -49,7 +49,11 @@ def draw(*, terms: pd.DataFrame, overlap: pd.DataFrame, enrichment: dict[str, An
         counts = overlap.loc[overlap["library"] == library, ["matched_genes", "genes"]].sum()
         share = counts["matched_genes"] / counts["genes"]
         axes.set_title(f"{category}\n{library}, which names {share:.0%} of the ranked genes")
-    label = f"NES (dot: FDR < {enrichment['fdr']:g}; grey: not tested)"
-    figure.colorbar(image, ax=panels, label=label, aspect=35)
+        # A bar of fixed length, however few the terms.
+        length = BAR_ROWS / max(len(names), FEWEST_ROWS)
+        bar = axes.inset_axes((1.03, 1 - length, 0.025, length))
+        figure.colorbar(image, cax=bar, label="NES")
+    key = f"NES is the normalised enrichment score. Dot: FDR < {enrichment['fdr']:g}. Grey: not tested."
+    figure.supxlabel(key, fontsize="medium")
     label_panels(panels)
     return figure

@@ -17,6 +17,15 @@ WARNING = "#D55E00"
 LETTER, BOLD_LETTER, LINE, INDENT = 0.56, 0.66, 1.4, 9.5
 
 
+def claims_shown(claims: pd.DataFrame, start: str, panel: str | None) -> pd.DataFrame:
+    """Those that begin so. A single panel shows its own, and those that name no panel."""
+    own = claims[claims["claim"].str.startswith(start)]
+    letters = own["claim"].str.extract(r"^Fig\. S?\d+([A-Z])", expand=False)
+    return (
+        own[letters.isna() | (letters == panel.upper())] if panel and start[-1].isdigit() else own
+    )
+
+
 def claim_in_words(claim: Any) -> str:
     numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
     numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
@@ -43,13 +52,18 @@ def write_margins(
     def beneath() -> Iterator[tuple[str, float, str]]:
         yield from (("", 0, line) for remark in remarks for line in wrapped(remark))
         for claim in claims.itertuples():
-            for at, line in enumerate(wrapped(claim_in_words(claim), indent=INDENT)):
-                yield "" if at else str(claim.verdict), INDENT, line
+            # In a narrow frame, the verdict has a line to itself.
+            indent = INDENT * (frame.width > 4 * INDENT * em)
+            lines = [""] * (not indent) + wrapped(claim_in_words(claim), indent=indent)
+            for at, line in enumerate(lines):
+                yield "" if at else str(claim.verdict), indent, line
 
     if above := [line for warning in warnings for line in wrapped(warning, BOLD_LETTER)]:
         looks = {"ha": "right", "va": "bottom", "color": WARNING, "weight": 700}
         write(frame.x1, frame.y1 + em / 2, "\n".join(above), **looks)
     for row, (verdict, indent, line) in enumerate(beneath(), start=1):
-        write(frame.x0 + indent * em, y := frame.y0 - LINE * row * em, line)
+        y = frame.y0 - LINE * row * em
+        if line:
+            write(frame.x0 + indent * em, y, line)
         if verdict:
             write(frame.x0, y, verdict, color=COLOURS[verdict], weight=700)

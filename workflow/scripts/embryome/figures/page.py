@@ -1,6 +1,7 @@
 """Draws a figure from its saved tables, in the project's style."""
 
 import importlib
+import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,14 @@ from matplotlib.transforms import Bbox
 
 from embryome.errors import InputError
 from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, MODEL_QUALITY
-from embryome.figures.margins import write_margins
+from embryome.figures.margins import claims_shown, write_margins
 from embryome.figures.panels import extent, keep_only, members
 from embryome.figures.style import PAGE_WIDTH, rc_params
 from embryome.model.gate import rival_warning
 from embryome.tables import read_tables
 
 MM_PER_INCH, WIDTHS_MM = 25.4, (30, 500)
-MARGIN = 0.04  # inches
+MARGIN, NARROWEST_PANEL = 0.04, 0.6  # inches
 SMALLEST_FONT = 5  # points, below which journals refuse a figure
 FITTINGS = 4
 
@@ -35,6 +36,16 @@ def allow_powers_of_ten(figure: Figure) -> None:
                     label.set_parse_math(True)
 
 
+def fit_figure(figure: Figure, inches: float, *, height: float) -> None:
+    """A long label may stand out beyond the figure, which then gives way to it."""
+    figure.set_size_inches(inches - 2 * MARGIN, height)
+    for _ in range(FITTINGS):
+        figure.draw_without_rendering()
+        if (excess := figure.get_tightbbox().width - inches) <= 0 or excess > inches / 4:
+            return
+        figure.set_figwidth(figure.get_figwidth() - excess - MARGIN)
+
+
 def fit_panel(figure: Figure, chosen: list[Axes], inches: float) -> None:
     """Text keeps its size while the axes change theirs, so it takes a few tries."""
     for _ in range(FITTINGS):
@@ -43,9 +54,26 @@ def fit_panel(figure: Figure, chosen: list[Axes], inches: float) -> None:
         figure.draw_without_rendering()
 
 
-def page_of(figure: Figure, inches: float | None) -> Bbox:
-    """It holds all that is drawn, and is as wide as was asked if that fits."""
-    page = figure.get_tightbbox().padded(MARGIN)
+def refuse_if_squeezed(figure: Figure, width_mm: float) -> None:
+    widths = [axes.bbox.width / figure.dpi for axes in figure.axes]
+    if width_mm < MM_PER_INCH * PAGE_WIDTH * 0.7 and statistics.median(widths) < NARROWEST_PANEL:
+        raise InputError(
+            f"This figure has too many panels to be read at {width_mm:g} mm. Give it 130 mm or "
+            "more, or ask for its panels one by one."
+        )
+
+
+def pin_legends(figure: Figure) -> None:
+    """Left alone, a shared legend would follow the edge of the page, and cover the verdicts."""
+    for legend in figure.legends:
+        anchor = legend.get_bbox_to_anchor().transformed(figure.transFigure.inverted())
+        legend.set_bbox_to_anchor(anchor.frozen(), figure.transFigure)
+
+
+def page_of(figure: Figure, frame: Bbox, inches: float | None) -> Bbox:
+    """It holds the frame and its margins, and is as wide as was asked if they fit."""
+    texts = [text.get_window_extent() for text in figure.texts if text.get_visible()]
+    page = Bbox.union([frame, *texts]).transformed(figure.dpi_scale_trans.inverted()).padded(MARGIN)
     if inches is None or page.width - 2 * MARGIN > inches:
         return page
     return page.expanded(inches / page.width, 1)
@@ -82,7 +110,7 @@ def draw_figure(
     quality, claims = tables.pop(MODEL_QUALITY, None), tables.pop(CLAIMS, pd.DataFrame())
     warning = "" if quality is None else rival_warning(dict(quality.itertuples(index=False)))
     if len(claims):
-        claims = claims[claims["claim"].str.startswith(CLAIMS_OF[module])]
+        claims = claims_shown(claims, CLAIMS_OF[module], panel)
     inches, font = width_mm and width_mm / MM_PER_INCH, figures["font_size"]
     if inches and not panel:
         font = min(font, max(SMALLEST_FONT, font * inches / PAGE_WIDTH))
@@ -90,17 +118,20 @@ def draw_figure(
         figure = drawing.draw(**tables, **settings)
         allow_powers_of_ten(figure)
         if inches and not panel:
-            height = figure.get_figheight() * font / figures["font_size"]
-            figure.set_size_inches(inches - 2 * MARGIN, height)
+            fit_figure(figure, inches, height=figure.get_figheight() * font / figures["font_size"])
         # One layout serves every format, which halves the time.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-        frame, remarks = figure.bbox, list[str]()
         if panel:
             chosen = members(figure, panel.upper())
             if inches:
                 fit_panel(figure, chosen, inches)
             frame, remarks = keep_only(figure, chosen)
+        else:
+            if width_mm:
+                refuse_if_squeezed(figure, width_mm)
+            pin_legends(figure)
+            frame, remarks = figure.get_tightbbox().transformed(figure.dpi_scale_trans), []
         write_margins(
             figure,
             frame.transformed(figure.dpi_scale_trans.inverted()),
@@ -108,5 +139,5 @@ def draw_figure(
             remarks=remarks,
             claims=claims,
         )
-        save_in_style(figure, style, page=page_of(figure, inches), dpi=figures["dpi"])
+        save_in_style(figure, style, page=page_of(figure, frame, inches), dpi=figures["dpi"])
     return figure

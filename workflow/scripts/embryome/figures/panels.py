@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
@@ -11,6 +12,7 @@ from embryome.errors import InputError
 from embryome.figures.style import PANEL
 
 SLACK = 0.15  # inches by which the panels of one row or column may be out of line
+HANDLE = 0.45  # inches that an entry of a legend takes besides its text
 
 
 def areas(figure: FigureBase) -> Iterator[FigureBase]:
@@ -51,6 +53,22 @@ def extent(chosen: list[Axes]) -> Bbox:
     return Bbox.union([box for axes in chosen if (box := axes.get_tightbbox()) is not None])
 
 
+def beneath(figure: Figure, frame: Bbox, legend: Legend) -> Legend:
+    """A copy of the legend, with as many columns as fit the frame."""
+    labels = [text.get_text() for text in legend.texts]
+    widest = max(text.get_window_extent().width for text in legend.texts) + HANDLE * figure.dpi
+    foot = figure.transFigure.inverted().transform((frame.intervalx.mean(), frame.y0))
+    return figure.legend(
+        legend.legend_handles,
+        labels,
+        title=legend.get_title().get_text() or None,
+        ncols=max(1, int(frame.width // widest)),
+        loc="upper center",
+        bbox_to_anchor=tuple(foot),
+        bbox_transform=figure.transFigure,
+    )
+
+
 def keep_only(figure: Figure, chosen: list[Axes]) -> tuple[Bbox, list[str]]:
     """Hides all else. Returns what is left, in pixels, and the words that stood around it.
 
@@ -58,7 +76,7 @@ def keep_only(figure: Figure, chosen: list[Axes]) -> tuple[Bbox, list[str]]:
     """
     for text in letters_of(figure).values():
         text.set_visible(text.axes is None)
-    frame, remarks = extent(chosen), []
+    frame, remarks, legends = extent(chosen), [], []
     for axes in figure.axes:
         axes.set_visible(axes in chosen)
     for area in areas(figure):
@@ -67,10 +85,8 @@ def keep_only(figure: Figure, chosen: list[Axes]) -> tuple[Bbox, list[str]]:
             remarks += [" ".join(text.get_text().split())] * holds_it
             text.set_visible(False)
         for legend in area.legends:
-            legend.set_visible(holds_it)
-            if holds_it:
-                legend.set_loc("upper center")
-                foot = figure.transFigure.inverted().transform((frame.intervalx.mean(), frame.y0))
-                legend.set_bbox_to_anchor(tuple(foot), figure.transFigure)
-                frame = Bbox.union([frame, legend.get_window_extent()])
+            legend.set_visible(False)
+            legends += [legend] * holds_it
+    for legend in legends:
+        frame = Bbox.union([frame, beneath(figure, frame, legend).get_window_extent()])
     return frame, remarks

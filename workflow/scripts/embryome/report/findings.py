@@ -42,8 +42,10 @@ def atlas_findings(tables: Tables) -> Iterator[str]:
     if not rival_warning(quality := dict(tables["model_quality"].itertuples(index=False))):
         yield f"On held-out cells, the model's loss is below that of {rival_in(quality).name}."
     if "programmes" in tables and len(programmes := tables["programmes"]):
-        names = some(programmes["name"].tolist(), limit=3)
-        yield f"Genes that vary together form {counted(programmes=len(programmes))}: {names}."
+        yield (
+            f"Genes that vary together form {counted(programmes=len(programmes))}, of which the "
+            f"largest is {programmes['name'].iloc[0]!r}."
+        )
     if "knockout_summary" in tables:
         tests = tables["knockout_summary"]
         hits = tests.loc[tests["down"] + tests["up"] > 0, "knockout"].unique().tolist()
