@@ -79,5 +79,6 @@ def test_networks_between_seeds(name, method, shared, record):
     record("adjusted Rand index of modules", f"{agreement:.2f}", "at least 0.6")
     assert edges >= 0.5
     assert hubs >= 15
-    # The target is the default's. `blend` must still agree far better than chance, which is 0.
-    assert agreement >= (0.6 if method == "denoised" else 0.3)
+    if method == "blend" and 0.3 < agreement < 0.6:
+        pytest.xfail("`blend`, which is not the default, misses this: see docs/networks.md")
+    assert agreement >= 0.6
