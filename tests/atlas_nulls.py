@@ -3,7 +3,7 @@
 A study yields (kind of claim, whether it is true, how that was arranged, its rows of claims).
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from unittest import mock
 
 import anndata
@@ -17,14 +17,9 @@ from embryome.claims import atlas_model, atlas_networks, atlas_perturbation
 from embryome.inputs.atlas_cells import cell_table
 from embryome.model import neighbours
 from embryome.settings.defaults import dataset_settings
-from embryome.simulate.atlas import CELL_NOISE, draw_cells
-from simulated_atlases import DESIGN, counts_of
+from embryome.simulate.atlas import CELL_NOISE, SimulatedAtlas, draw_cells
+from simulated_atlases import DESIGN, STAGES, counts_of
 
-STAGES = {
-    "early": ["10hpf", "12hpf", "14hpf"],
-    "middle": ["16hpf", "19hpf"],
-    "late": ["24hpf", "2dpf", "3dpf", "5dpf", "10dpf"],
-}
 LABELS = ["embryo", "time", "domain", "cell_type"]
 
 
@@ -46,7 +41,34 @@ def new_fish(atlas, seed, **changes):
     rng, settings = np.random.default_rng(seed), replace(atlas.settings, **changes)
     batches = settings.batch_effect * rng.standard_normal(atlas.by_embryo.shape, dtype=np.float32)
     cells = draw_cells(DESIGN, settings, rng)
-    return replace(atlas, cells=cells, by_embryo=batches, seed=int(rng.integers(2**63)))
+    by_time, varies = atlas.by_time.copy(), atlas.by_time.any(axis=0)
+    by_time[:, varies] = rng.permutation(by_time[:, varies], axis=1)
+    effects = {"by_embryo": batches, "by_time": by_time}
+    return replace(atlas, cells=cells, **effects, seed=int(rng.integers(2**63)))
+
+
+@dataclass(frozen=True)
+class RestrictedAtlas(SimulatedAtlas):
+    """Some genes of each domain are shut off outside it, so their cells grow more alike."""
+
+    silencing: np.ndarray  # time points x genes, in log units
+
+    def log_rates(self, cells, rng):
+        rates, (members, domain) = super().log_rates(cells, rng), self.members("domain")
+        is_outside = cells["domain"].cat.codes.to_numpy()[:, None] != domain
+        rates[:, members] -= is_outside * self.silencing[cells["time"].cat.codes][:, members]
+        return rates
+
+
+def restricted(atlas, rising, peaking):
+    """The first genes are shut off more and more, and the others most at the fifth time point."""
+    time, genes = np.arange(len(atlas.by_time))[:, None], atlas.genes["gene"]
+    shapes = time / time.max(), np.exp(-0.5 * (time - 4) ** 2)
+    depths = (
+        shape * genes.isin(own).to_numpy()
+        for shape, own in zip(shapes, (rising, peaking), strict=True)
+    )
+    return RestrictedAtlas(**vars(atlas), silencing=np.log(10) * sum(depths))
 
 
 def diverging(atlas):

@@ -11,6 +11,11 @@ from embryome.tables import read_table
 
 PROJECT = Path(__file__).parents[1]
 DESIGN = read_table(PROJECT / "resources/zebrahub_design.tsv")
+STAGES = {
+    "early": ["10hpf", "12hpf", "14hpf"],
+    "middle": ["16hpf", "19hpf"],
+    "late": ["24hpf", "2dpf", "3dpf", "5dpf", "10dpf"],
+}
 SCHEMA = yaml.safe_load((PROJECT / "workflow/schemas/atlas_simulation.schema.yaml").read_text())
 DEFAULTS = {
     key: node["default"] for key, node in SCHEMA["properties"]["simulate"]["properties"].items()

@@ -103,31 +103,33 @@ def as_papers(domains, *, peak_time):
     return {"domains": dict(zip(papers, domains, strict=False)), "peak_time": peak_time}
 
 
-def planted_libraries(genome, rng):
-    """A type's genes are alike between cells while it exists. A domain has three, in turn."""
-    genes = genome.genes
-    of_types = genes[genes["role"] == "cell_type"]
-    middle, late = (of_types.loc[of_types["program_index"] % 3 == k, "gene"] for k in (1, 2))
-    housekeeping = genes.loc[genes["role"] == "housekeeping", "gene"]
+def test_enrichment_in_simulated_atlases(genome, simulated, record):
+    genes = genome.genes.set_index("gene")["role"]
+    of_domains, housekeeping = genes.index[genes == "domain"], genes.index[genes == "housekeeping"]
+    rising, peaking = of_domains[::2], of_domains[1::2]
     pools = {
-        "random": (genes["gene"], genes["gene"]),
-        "rising": (late, housekeeping),
-        "peaking": (middle, housekeeping),
-        "alike": (late, late),
+        "random": (genes.index, genes.index),
+        "rising": (rising, housekeeping),
+        "peaking": (peaking, housekeeping),
+        "alike": (rising, rising),
     }
-    return {name: nulls.library(*pool, rng, size=15) for name, pool in pools.items()}
 
-
-def test_trends_in_simulated_atlases(genome, simulated, record):
-    def claims_of(atlas, seed, models, *wanted):
-        libraries = planted_libraries(genome, np.random.default_rng(seed))
-        run = nulls.run_of(atlas, seed, models, claims={"peak_time": "19hpf"})
-        return run.similarity_claims(run.trend_tables({name: libraries[name] for name in wanted}))
-
-    def terms(claims, truth, kinds):
-        for name, own in kinds.items():
-            for kind in own:
-                yield kind, truth, f"simulated, {name} sets", nulls.term_rows(claims, kind, name)
+    def study(truth, seeds, models, kinds):
+        for seed in seeds:
+            atlas = nulls.restricted(nulls.new_fish(genome, seed), rising, peaking)
+            run = nulls.run_of(atlas, seed, models, claims={"peak_time": "19hpf"})
+            run.cells = run.cells.drop(columns=["domain", "cell_type"])
+            rng = np.random.default_rng(seed)
+            libraries = {name: nulls.library(*pools[name], rng, size=15) for name in kinds}
+            claims = run.similarity_claims(run.trend_tables(libraries))
+            for name, own in kinds.items():
+                for kind in own:
+                    yield (
+                        kind,
+                        truth,
+                        f"simulated, {name} sets",
+                        nulls.term_rows(claims, kind, name),
+                    )
 
     false = {
         "random": nulls.TERM_WORDS,
@@ -135,20 +137,25 @@ def test_trends_in_simulated_atlases(genome, simulated, record):
         "alike": [nulls.STABLE, nulls.LOWER],
     }
     true = {"rising": [nulls.RISE, nulls.LOWER, nulls.STABLE], "peaking": [nulls.PEAK]}
+    models = simulated.models
+    tally(
+        [*study(False, NULLS, models[:1], false), *study(True, ALTERNATIVES, models, true)], record
+    )
+
+
+def test_trends_in_simulated_atlases(genome, simulated, record):
+    def rows(atlas, seed, models, truth, how):
+        run = nulls.run_of(atlas, seed, models)
+        for kind, own in nulls.trend_rows(run.similarity_claims(run.trend_tables({}))).items():
+            yield kind, truth, f"simulated, {how}", own
 
     def study():
         for seed in NULLS:
             atlas = nulls.new_fish(genome, seed, domain_trend=0)
-            claims = claims_of(atlas, seed, simulated.models[:1], *false)
-            yield from terms(claims, False, false)
-            for kind, rows in nulls.trend_rows(claims).items():
-                yield kind, False, "simulated, no trend", rows
+            yield from rows(atlas, seed, simulated.models[:1], False, "no trend")
         for seed in ALTERNATIVES:
             atlas = nulls.diverging(nulls.new_fish(genome, seed))
-            claims = claims_of(atlas, seed, simulated.models, *true)
-            yield from terms(claims, True, true)
-            for kind, rows in nulls.trend_rows(claims).items():
-                yield kind, True, "simulated, the domains diverge", rows
+            yield from rows(atlas, seed, simulated.models, True, "the domains diverge")
 
     tally(study(), record)
 

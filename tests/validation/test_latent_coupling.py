@@ -13,6 +13,8 @@ from embryome.maxent.shuffles import ACROSS, calibrated_tests
 from planted_embeddings import design_cells, planted_embeddings, rank_pairs
 
 PAIRS = list(itertools.combinations(DOMAINS, 2))
+# The test of pairs was settled on seeds under 1,000.
+RUNS, MOST_FALSE = 100, 0.1
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def laboratory():
 
 
 def outcome(pairs, planted):
-    is_planted = (pairs.domain_a == planted[0]) & (pairs.domain_b == planted[1])
+    is_planted = pairs.domain_a.isin(planted) & pairs.domain_b.isin(planted)
     return {
         "ranked first": bool(is_planted.iloc[0]),
         "reported": pairs.reported[is_planted].any(),
@@ -51,8 +53,8 @@ def record_counts(record, rows, targets):
 @pytest.mark.parametrize(
     ("seeds", "effect"),
     [
-        pytest.param(range(10), {"spread": 1.5, "correlation": 0.95}, id="weaker"),
-        pytest.param(range(10, 20), {"spread": 2, "correlation": 1}, id="stronger"),
+        pytest.param(range(5000, 5010), {"spread": 1.5, "correlation": 0.95}, id="weaker"),
+        pytest.param(range(5010, 5020), {"spread": 2, "correlation": 1}, id="stronger"),
     ],
 )
 def test_coupling_planted_in_counts(laboratory, seeds, effect, record):
@@ -62,13 +64,13 @@ def test_coupling_planted_in_counts(laboratory, seeds, effect, record):
         rng = np.random.default_rng(seed)
         pairs, units, latent = rank_pairs(cells, embeddings, rng, replicates=999)
         best, _ = uncontrolled(units, latent, rng)
-        rows.append(outcome(pairs, planted) | {"first in the sparse search": best == planted})
+        rows.append(outcome(pairs, planted) | {"first in the sparse search": {*best} == {*planted}})
     assert record_counts(record, rows, {"ranked first": ">= 8"})["ranked first"] >= 8
 
 
 def test_batch_effect_alone_in_counts(laboratory, record):
     rows = []
-    for seed in range(100, 110):
+    for seed in range(5100, 5110):
         cells, embeddings, _ = laboratory.experiment(seed, batch=0.6, spread=0, correlation=0)
         rng = np.random.default_rng(seed)
         pairs, units, latent = rank_pairs(cells, embeddings, rng, replicates=999)
@@ -88,23 +90,23 @@ def test_batch_effect_alone_in_counts(laboratory, record):
 def test_false_pairs_in_embeddings(batch, spread, record):
     """With all of Zebrahub's cells, whose units differ in size by hundreds of times."""
     cells, rows = design_cells(), []
-    for rng in np.random.default_rng(20).spawn(60):
+    for rng in np.random.default_rng(5020).spawn(RUNS):
         embeddings = planted_embeddings(cells, rng, batch=batch, spread=spread)
         rows.append(
             {"any pair": rank_pairs(cells, embeddings, rng, replicates=99)[0].reported.any()}
         )
-    assert record_counts(record, rows, {"any pair": "<= 6"})["any pair"] <= 6
+    assert record_counts(record, rows, {"any pair": "<= 10%"})["any pair"] <= MOST_FALSE * RUNS
 
 
 @pytest.mark.parametrize("correlation", [0.5, 0.7, 0.9])
 def test_coupling_planted_in_embeddings(correlation, record):
     cells, rows = design_cells(), []
-    for rng in np.random.default_rng(21).spawn(20):
+    for rng in np.random.default_rng(5021).spawn(RUNS // 2):
         planted = PAIRS[rng.integers(len(PAIRS))]
         embeddings = planted_embeddings(
             cells, rng, batch=0.5, spread=1, pair=planted, correlation=correlation
         )
         rows.append(outcome(rank_pairs(cells, embeddings, rng, replicates=99)[0], planted))
-    counts = record_counts(record, rows, {})
-    assert counts["another pair reported"] <= 4
-    assert counts["ranked first"] >= 10 or correlation < 0.9
+    counts = record_counts(record, rows, {"another pair reported": "<= 10%"})
+    assert counts["another pair reported"] <= MOST_FALSE * len(rows)
+    assert counts["ranked first"] >= len(rows) / 2 or correlation < 0.9

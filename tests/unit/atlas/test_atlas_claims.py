@@ -1,76 +1,47 @@
 """From a trained model to the table of claims, on atlases that lack some of the labels."""
 
-import anndata
-import numpy as np
 import pytest
 
-from embryome.atlas.balance import thin
+from atlas_runs import Run
 from embryome.atlas.similarity.domain_trends import domain_trends
-from embryome.atlas.similarity.gene_cosines import gene_cosines
-from embryome.atlas.similarity.gene_similarity import gene_similarity
-from embryome.atlas.similarity.trend_controls import AtDepth, similarity_controls
+from embryome.atlas.similarity.gene_similarity import filters_for, gene_similarity
 from embryome.claims.atlas import atlas_claims
+from embryome.claims.atlas_model import accuracy_claims
 from embryome.inputs.atlas_cells import cell_table
-from embryome.model.architecture import Architecture
-from embryome.model.embeddings import cell_embeddings
-from embryome.model.fitting import untrained_model
-from embryome.model.neighbours import neighbour_accuracy
-from embryome.model.quality import cell_losses
 from embryome.overview import overview
 from embryome.replicates import NOT_RECORDED
 from embryome.run_record import skipped_analyses
-from embryome.store.model import Bert
-from tiny_atlas import tiny_atlas, tiny_model
+from embryome.settings.defaults import dataset_settings
+from tiny_atlas import SETTINGS, tiny_atlas, tiny_model
 
-FILTERS = {"min_embryos": 2, "more_cells_than": 2, "max_pooled_sd": 1, "min_genes": 3}
-TERMS = {"counted": [], "categories": {}, "min_size": 8, "max_size": 100, "top_terms": 10}
-RESAMPLING = {"resamples": 100, "seed": 0}
+OPTIONS = dataset_settings(
+    "atlas",
+    **SETTINGS,
+    similarity={"min_embryos": 2, "more_cells_than": 2, "min_genes": 3},
+    controls={"resamples": 100, "accuracy_cells": 200},
+)
 
 
 def labels(*columns):
     return cell_table(tiny_atlas().obs[["embryo", "time", *columns]], {})
 
 
-def at_depth(adata, cells):
-    encoder, tokens = tiny_model().encoder(), tiny_model().tokenize(adata)
-    cosines = list(gene_cosines(encoder, tokens, cells, memory_gb=1, jobs=1))
-    embeddings = cell_embeddings(encoder, tokens.ids, levels=tokens.levels)
-    return AtDepth(embeddings, tokens.kept, cosines)
-
-
 def tables_of(cells):
     """Those that every atlas has."""
-    adata, model = tiny_atlas(), tiny_model()
-    depth = int(np.quantile(np.ravel(adata.X.sum(axis=1)), 0.1))
-    thinned = anndata.AnnData(thin(adata.X, depth, rng=np.random.default_rng(0)), var=adata.var)
-    sequenced, equal = at_depth(adata, cells), at_depth(thinned, cells)
-    tokens = model.tokenize(adata)
-    start = untrained_model(tokens, Architecture.of(model.bert.config), model.settings)
-    untrained = cell_embeddings(
-        Bert.of(start).encoder(device="cpu"), tokens.ids, levels=tokens.levels
-    )
-    accuracy = neighbour_accuracy(
-        {"trained": sequenced.embeddings, "untrained": untrained},
-        lambda chosen: adata.X[chosen],
-        cells,
-        tokens.kept,
-        accuracy_cells=200,
-        neighbours=15,
-        **RESAMPLING,
-    )
+    run = Run(tiny_atlas(), cells, OPTIONS, [tiny_model()])
+    filters = filters_for(OPTIONS["similarity"], run.tokens.vocabulary)
     return {
         "cells": cells,
-        "trends": similarity_controls(sequenced, equal, cells, {}, **FILTERS | TERMS | RESAMPLING),
-        "quality": model.quality.reset_index(),
-        "losses": cell_losses(model.encoder(), tokens, cells, model.settings),
-        "accuracy": accuracy,
-        "summary": gene_similarity(sequenced.cosines, cells, **FILTERS).summary,
+        "trends": run.trend_tables({})[0]["trends"],
+        "quality": tiny_model().quality.reset_index(),
+        "losses": run.losses,
+        "accuracy": run.accuracy(cells),
+        "summary": gene_similarity(run.embedded[0].cosines, cells, **filters).summary,
     }
 
 
 def claims_of(tables):
-    options = tiny_model().settings["claims"]
-    return atlas_claims(tables, **options, focus=0, is_pretrained=False, **RESAMPLING)
+    return atlas_claims([tables], OPTIONS)
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +52,13 @@ def pooled_tables():
 def test_an_atlas_with_no_stages_sets_or_labels_says_why_a_claim_is_untested():
     claims = claims_of(tables_of(labels()))
     untested = claims[claims["observed"].isna()]
-    assert (len(claims), claims["claim"].nunique(), len(untested)) == (29, 29, 24)
+    assert (len(claims), claims["claim"].nunique(), len(untested)) == (31, 31, 25)
     assert claims["claim"][0].startswith("Model: It predicts hidden molecules better than")
     assert untested["control"].str.startswith("Not tested: ").all()
-    assert set(untested["verdict"]) == {"underpowered"}
+    assert set(untested["verdict"]) == {"not tested"}
+    assert claims["claim"].str.startswith("Model").is_monotonic_decreasing
+    assert claims.drop(untested.index)["rests_on"].str.contains("cells, .* embryos").all()
+    assert ((claims["verdict"] == "underpowered") == (claims["to_settle"] != "")).all()
     assert claims.drop(untested.index).eval("low <= observed <= high").all()
 
 
@@ -94,8 +68,8 @@ def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(pooled_
         assert table.filter(regex="low|high").isna().all(axis=None)
     assert pooled_tables["summary"].query("level == 'time'")["median"].notna().all()
     tested = claims.dropna(subset="observed").set_index("claim")["control"]
-    assert set(claims["verdict"]) == {"underpowered"}
-    assert {text.partition(":")[0] for text in tested.index} >= {"Fig. 1C", "Methods"}
+    assert set(claims["verdict"]) == {"underpowered", "not tested"}
+    assert {text.partition(":")[0] for text in tested.index} >= {"Fig. 1C", "Model"}
     assert tested.str.contains("No embryo is recorded").all()
     assert not tested.str.contains("P =").any()
     assert (
@@ -108,16 +82,24 @@ def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(pooled_
 
 def test_the_overview_opens_by_saying_that_no_embryo_is_recorded(pooled_tables):
     stages = {"early": ["10hpf"], "middle": ["16hpf"], "late": ["2dpf"]}
-    cells, settings = pooled_tables["cells"], tiny_model().settings | {"stages": stages}
+    cells, settings = pooled_tables["cells"], OPTIONS | {"stages": stages}
     skipped = skipped_analyses([], cells, settings)
-    assert skipped["analysis"].str.contains("permuted stage labels").any()
+    assert skipped["analysis"].str.contains("Intervals over embryos").any()
     page = overview("atlas", claims_of(pooled_tables), skipped, cells, simulated=True)
     assert "No embryo is recorded" in page.partition("<table")[0]
 
 
 def test_the_controls_resample_the_slopes_that_figure_2_draws(pooled_tables):
-    drawn, _ = domain_trends(pooled_tables["summary"], significance=0.05, **RESAMPLING)
+    drawn, _ = domain_trends(pooled_tables["summary"], significance=0.05, resamples=100, seed=0)
     drawn = drawn.set_index("domain")["slope"].dropna()
-    rows = pooled_tables["trends"].query("statistic == 'slope of domain' and depth == 'sequenced'")
+    rows = pooled_tables["trends"].query("statistic == 'slope of domain' and depth == 'equal'")
     assert len(drawn) > 1
     assert rows.set_index("name")["value"].dropna().to_dict() == pytest.approx(drawn.to_dict())
+
+
+def test_with_one_embryo_at_each_time_point_predicting_time_is_not_tested():
+    cells = labels("domain").assign(embryo=lambda table: table["time"])
+    accuracy = Run(tiny_atlas(), cells, OPTIONS, [tiny_model()]).accuracy(cells)
+    verdicts = {claim.claim: claim.verdict for claim in accuracy_claims(accuracy)}
+    assert verdicts["Model: Its embeddings predict time better than PCA."] == "not tested"
+    assert verdicts["Model: Its embeddings predict domain better than PCA."] != "not tested"

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from embryome.atlas.networks.degrees import degree_distribution, fit_power_law
 from embryome.atlas.similarity.cell_type_timing import cell_type_timing as timing_of
@@ -10,6 +11,7 @@ from embryome.atlas.similarity.domain_trends import domain_trends as trends_of
 from embryome.atlas.similarity.enrichment import similarity_enrichment
 from embryome.atlas.similarity.gene_similarity import STATUSES
 from embryome.atlas.similarity.term_categories import summarise_enrichment
+from embryome.claims.verdicts import Claim, claims_table, not_tested
 from embryome.figures import (
     cell_type_timing,
     developmental_axis,
@@ -17,6 +19,7 @@ from embryome.figures import (
     enriched_terms,
     hourglass,
 )
+from embryome.figures.page import write_verdicts
 
 GENES = [f"gene{index}" for index in range(200)]
 GSEA = {"min_size": 8, "max_size": 100, "permutations": 100, "seed": 0}
@@ -67,6 +70,11 @@ def summary_of(median):
     return pd.concat(rows.assign(level=level) for level in ("time", "domain", "cell_type"))
 
 
+def curves_of(summary):
+    curves = summary.assign(measure=summary["level"].replace("time", "cell similarity").to_numpy())
+    return curves.assign(depth="equal", value=curves["median"], low=np.nan, high=np.nan)
+
+
 @pytest.mark.parametrize(
     ("median", "trend", "timing"),
     [(0.9, "too few time points", "too few to compare"), (np.nan, "Too few genes", "No cell type")],
@@ -74,16 +82,17 @@ def summary_of(median):
 def test_two_time_points_give_no_trend_and_no_test(median, trend, timing):
     summary = summary_of(median)
     trends, lines = trends_of(summary, resamples=100, significance=0.05, seed=0)
-    assert trend in words_on(domain_trends.draw(summary=summary, trends=trends, lines=lines))
+    calls = trends[["domain", "slope"]].assign(panel="A", call="too few time points")
+    tables = {"summary": summary, "curves": curves_of(summary)}
+    assert trend in words_on(domain_trends.draw(**tables, trends=trends, lines=lines, calls=calls))
     units, tests = timing_of(summary, significance=0.05)
-    assert timing in words_on(cell_type_timing.draw(summary=summary, units=units, tests=tests))
+    assert timing in words_on(cell_type_timing.draw(**tables, units=units, tests=tests))
 
 
 def test_figure_1_has_the_panels_that_the_columns_allow():
     summary = summary_of(np.nan)
-    cells = summary.assign(cells=2, similarity=0.9, between_embryo_sd=np.nan)
     umap = summary[["time"]].assign(umap_1=range(6), umap_2=range(6))
-    tables = {"genes": summary, "cells": cells, "embryos": cells}
+    tables = {"genes": summary, "curves": curves_of(summary_of(0.9))}
     assert len(developmental_axis.draw(**tables, umap=umap).axes) == 3
     with_types = developmental_axis.draw(**tables, umap=umap.assign(cell_type=["a", None] * 3))
     assert "By cell type" in words_on(with_types)
@@ -112,3 +121,10 @@ def test_figure_4_says_when_no_power_law_can_be_fitted():
     )
     assert "No stage has a tail" in words_on(figure)
     assert "α =" not in words_on(figure)
+
+
+def test_a_figure_shows_its_verdicts():
+    claims = [Claim("It dips.", "", 2, 1, 3, verdict="supported"), not_tested(Claim("It", ""), "")]
+    write_verdicts(figure := Figure(), claims_table(claims))
+    shown = [text.get_text() for text in figure.texts]
+    assert shown == ["supported", "It dips. 2 (1 to 3)", "not tested", "It"]

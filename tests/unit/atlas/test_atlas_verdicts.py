@@ -15,8 +15,9 @@ from embryome.claims.atlas_perturbation import (
     SIMILAR,
     perturbation_claims,
 )
-from embryome.claims.atlas_similarity import at_both_depths, enrichment_claims
-from embryome.claims.verdicts import NOT_SUPPORTED, SUPPORTED, UNDERPOWERED, Claim
+from embryome.claims.atlas_rows import COUNTS_DISAGREE
+from embryome.claims.atlas_similarity import domain_calls, enrichment_claims, trend_claim
+from embryome.claims.verdicts import NOT_SUPPORTED, NOT_TESTED, SUPPORTED, UNDERPOWERED, Claim
 
 DIP, FLAT, PEAK, FALL = [5, 3, 5], [5, 5, 5], [5, 7, 5], [7, 5, 3]
 
@@ -31,7 +32,7 @@ def waist(changes, *, measure="clustering", embryos=8):
         for order, mean in enumerate(stages)
     ]
     table = pd.DataFrame(rows, columns=["control", "draw", "stage_order", measure])
-    draws = Draws(table, np.array([8, embryos, 20]), embryos // 2)
+    draws = Draws(table, np.array([8, embryos, 20]), embryos // 2, replicates=28 + embryos)
     return waist_claim(draws, measure, np.array(DIP, float), focus=1)
 
 
@@ -45,7 +46,9 @@ def waist(changes, *, measure="clustering", embryos=8):
         ({names.PERMUTED: DIP}, UNDERPOWERED),
         ({names.REWIRED: [5, 2, 5]}, UNDERPOWERED),
         ({names.RANK_PROXIMITY: [5, 2, 5]}, UNDERPOWERED),
-        ({f"{names.SEED} 1": PEAK}, NOT_SUPPORTED),
+        ({f"{names.SEED} 1": PEAK}, UNDERPOWERED),
+        ({f"{names.SEED} 1": [5, 4.8, 5], f"{names.SEED} 2": DIP}, UNDERPOWERED),
+        ({names.UNTRAINED: FLAT}, UNDERPOWERED),  # a model's network, from one training seed
     ],
 )
 def test_a_waist_must_pass_every_control(changes, verdict):
@@ -62,36 +65,58 @@ def test_each_measure_has_its_own_shape(measure, shape):
 def test_two_embryos_cannot_support_a_waist():
     claim = waist({}, embryos=2)
     assert claim.verdict == UNDERPOWERED
-    assert "only 2 embryo" in claim.control
+    assert claim.to_settle.startswith("At least 3 embryos in the poorest stage")
+
+
+def trend_tables(slopes, statistic="slope of domain"):
+    """One model's, from the slope of each name at each depth. An interval reaches 1 each way."""
+    rows = [(*key, slope, slope - 1, slope + 1) for key, slope in slopes.items()]
+    trends = pd.DataFrame(rows, columns=["name", "depth", "value", "low", "high"])
+    return {
+        "trends": trends.assign(statistic=statistic, cells=90, embryos=9),
+        "cells": pd.DataFrame({"embryo": ["a", "b"], "time": ["1h", "2h"]}),
+        "domains": pd.DataFrame({"domain": trends["name"].unique()}),
+    }
 
 
 @pytest.mark.parametrize(
-    ("equal", "agrees", "verdict"),
+    ("by_model", "counts", "verdict", "words"),
     [
-        ((-2, -3, -1), True, SUPPORTED),
-        ((-2, -3, -1), False, UNDERPOWERED),
-        ((0, -1, 1), True, UNDERPOWERED),
-        ((np.nan,) * 3, True, UNDERPOWERED),
-        ((2, 1, 3), True, NOT_SUPPORTED),
+        ([-2, -2.1, -1.9], -2, SUPPORTED, "90 cells, 9 embryos, 3 trained models"),
+        ([-2], -2, UNDERPOWERED, "Models from further seeds"),
+        ([-2, -6, -1.1], -2, UNDERPOWERED, "the models differ more than the embryos"),
+        ([-0.5] * 3, -2, UNDERPOWERED, "About 37 embryos in place of 9"),
+        ([-2] * 3, -1.02, UNDERPOWERED, COUNTS_DISAGREE),
+        ([-2] * 3, 0, UNDERPOWERED, COUNTS_DISAGREE),
+        ([-2] * 3, 2, NOT_SUPPORTED, COUNTS_DISAGREE),
+        ([2] * 3, -2, NOT_SUPPORTED, "As sequenced: -2"),
+        ([np.nan] * 3, -2, NOT_TESTED, "too few time points"),
     ],
 )
-def test_a_trend_must_hold_at_equal_depth(equal, agrees, verdict):
-    rows = [("slope", "NA", "sequenced", -2, -3, -1), ("slope", "NA", "equal", *equal)]
-    trends = pd.DataFrame(rows, columns=["statistic", "name", "depth", "value", "low", "high"])
-    claim = at_both_depths({"trends": trends}, "slope", "NA", Claim("", ""), sign=-1, agrees=agrees)
-    assert (*claim[2:5], claim.verdict) == (-2, -3, -1, verdict)
+def test_a_trend_must_hold_at_equal_depth_over_models_and_in_the_counts(
+    by_model, counts, verdict, words
+):
+    others = {("NA", "sequenced"): -2, ("NA", "counts"): counts}
+    models = [trend_tables(others | {("NA", "equal"): slope}) for slope in by_model]
+    claim = trend_claim(models, "slope of domain", "NA", Claim("", ""), sign=-1)
+    assert claim.verdict == verdict
+    assert claim.observed == pytest.approx(np.mean(by_model), nan_ok=True)
+    assert words in f"{claim.control} {claim.rests_on} {claim.to_settle}"
+
+
+def test_a_domain_that_no_claim_names_needs_a_clearer_trend():
+    slopes = dict.fromkeys("abcdef", 1.1) | {"g": -2}
+    tables = trend_tables({(k, d): v for k, v in slopes.items() for d in ("equal", "counts")})
+    calls = domain_calls([tables] * 2, claimed=["a"])
+    assert calls["call"].tolist() == ["rising", *["no clear trend"] * 5, "falling"]
 
 
 def test_absent_housekeeping_terms_are_not_blamed_on_the_time_points():
-    rows = {"library": "go", "category": "developmental", "time_order": range(5)}
-    slope = {"statistic": "slope of developmental terms", "name": "go", "value": 2, "low": 1}
-    tables = {
-        "enrichment": pd.DataFrame(rows | {"mean_nes": range(5)}),
-        "trends": pd.DataFrame(slope | {"high": 3, "depth": ["sequenced", "equal"]}),
-    }
-    rises, leads = enrichment_claims(tables)
-    assert (rises.verdict, leads.verdict) == (SUPPORTED, UNDERPOWERED)
-    assert leads.control.startswith("Not tested: no housekeeping term")
+    models = [trend_tables({("go", "equal"): 2}, "slope of developmental terms")] * 2
+    rises, peaks, *housekeeping = enrichment_claims(models, peak_time="2dpf")
+    assert rises.verdict == SUPPORTED
+    assert "Set `claims.peak_time`" in peaks.control
+    assert [c.control[:32] for c in housekeeping] == ["Not tested: no housekeeping term"] * 2
 
 
 def perturbation_verdicts(*, impact, excess, by_rank):
@@ -103,6 +128,7 @@ def perturbation_verdicts(*, impact, excess, by_rank):
                 size,
                 order,
                 f"{order}-{embryo}",
+                9,
                 *rng.normal([impact[order], excesses[order]], 0.02),
             )
             for scheme in ("hub", "random", "multi_hit")
@@ -110,16 +136,16 @@ def perturbation_verdicts(*, impact, excess, by_rank):
             for order in range(3)
             for embryo in range(6)
         ]
-        columns = ["scheme", "size", "stage_order", "embryo", "impact", "excess"]
+        columns = ["scheme", "size", "stage_order", "embryo", "n_cells", "impact", "excess"]
         return pd.DataFrame(rows, columns=columns)
 
     tables = {"perturbation": table(excess), "by_rank": table(by_rank), "design": range(3)}
-    found = {c.claim: c.verdict for c in perturbation_claims(tables, focus=1, margin=0.1)}
+    found = {c.claim: c.verdict for c in perturbation_claims([tables] * 2, focus=1, margin=0.1)}
     return [found[claim.claim] for claim in (EXCESS, REDUCED, SIMILAR, *NO_PEAK.values())]
 
 
 def test_the_papers_perturbations_are_supported_unless_rank_explains_them():
-    yes, no, untested = SUPPORTED, NOT_SUPPORTED, UNDERPOWERED
+    yes, no, untested = SUPPORTED, NOT_SUPPORTED, NOT_TESTED
     planted = {"impact": FLAT, "excess": [2, 2, 1], "by_rank": [2, 2, 1]}
     assert perturbation_verdicts(**planted) == [yes, yes, yes, yes, untested, yes]
     by_rank = planted | {"by_rank": [-2, -1, -0.5]}

@@ -13,8 +13,10 @@ from embryome.atlas.networks.attention import attention_sums
 from embryome.atlas.networks.known import known_pairs, known_share
 from embryome.atlas.networks.measures import figure_measures, rewired
 from embryome.atlas.networks.samples import DrawnNetwork
+from embryome.atlas.networks.shares import remembering
 from embryome.model.encoder import GENE_EMBEDDINGS
 from embryome.model.neighbours import is_predicted, random_folds
+from tiny_atlas import tiny_atlas, tiny_model
 
 
 @given(st.integers(0, 1000), st.integers(1, 40))
@@ -51,16 +53,47 @@ def test_raised_medians_keep_their_order():
     [([100, 90, 80, 70, 2], 70), ([400, 300, 25], 25), ([147, 142, 3, 2], 142), ([5000] * 4, 1000)],
 )
 def test_a_tiny_embryo_does_not_set_every_embryos_share(poorest, expected):
-    assert balance.cells_per_embryo([np.array(poorest), np.full(9, 9000)], most=1000) == expected
+    assert balance.fewest_cells([np.array(poorest), np.full(9, 9000)], most=1000) == expected
 
 
 def test_draws_keep_to_their_stage_unless_they_are_permuted():
     stages, rng = np.repeat([0, 1, 2], [6, 5, 12]), np.random.default_rng(0)
     for permuted in (False, True):
         draws = balance.draw_embryos(stages, draws=30, permuted=permuted, rng=rng)
-        assert draws.shape == (30, 3, 2)
-        assert all(len(np.unique(draw)) == 6 for draw in draws)
+        assert draws.shape == (30, 3, 3)
+        assert all(len(np.unique(draw)) == 9 for draw in draws)
         assert (stages[draws] == np.arange(3)[:, None]).all() != permuted
+
+
+@given(st.integers(0, 1000))
+def test_the_stages_of_a_draw_share_their_cells_among_embryos_alike(seed):
+    rng, stages = np.random.default_rng(seed), np.repeat([0, 1, 2], 6)
+    owners = np.repeat(np.arange(18), sizes := rng.integers(5, 60, 18))
+    pools = [np.flatnonzero(owners == embryo) for embryo in range(18)]
+    embryos = balance.draw_embryos(stages, draws=8, permuted=False, rng=rng)
+    total = int(np.sort(balance.matched_sizes(embryos, sizes).sum(axis=1))[3])
+    draws = balance.cells_of_draws(embryos, pools, total=total, draws=5, rng=rng)
+    assert draws.shape == (5, 3, total)
+    assert (stages[owners[draws]] == np.arange(3)[:, None]).all()
+    for draw in draws:
+        assert len(np.unique(draw)) == draw.size
+        assert len({tuple(np.sort(np.bincount(owners[own], minlength=18))) for own in draw}) == 1
+
+
+@pytest.mark.parametrize(("room", "stored"), [(1e9, 30), (0, 0)])
+def test_a_cells_attention_is_computed_once_and_gives_the_same_sums(room, stored):
+    encoder, tokens = tiny_model().encoder(), tiny_model().tokenize(tiny_atlas()[:30])
+    ids = np.where(np.arange(48) < np.arange(19, 49)[:, None], tokens.ids, 0)
+    genes, saving = np.arange(2, encoder.vocabulary_size), remembering(encoder)
+    saving.shares.room = room
+    for cells in (np.arange(20), np.arange(10, 30), np.arange(0, 30, 2)):
+        found, expected = (
+            attention_sums(each, ids, cells, genes, levels=tokens.levels, batch_size=7)
+            for each in (saving, encoder)
+        )
+        np.testing.assert_allclose(found, expected, atol=1e-6)
+    assert len(saving.shares.offsets) == stored
+    assert saving.shares.file.seek(0, 2) == 4 * np.square(np.arange(19, 49)[:stored]).sum()
 
 
 def test_rank_proximity_equals_a_loop_over_cells():

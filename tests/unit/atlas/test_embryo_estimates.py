@@ -14,6 +14,7 @@ from embryome.atlas.estimates import (
     embryo_weights,
     from_resamples,
     least,
+    over_models,
 )
 from embryome.atlas.similarity import resampled_trends as resampled
 from embryome.atlas.similarity.cell_type_timing import compare_quartiles, timing_units
@@ -112,5 +113,34 @@ def test_enrichment_is_the_mean_of_the_best_rank_sum_scores():
     rng = np.random.default_rng(0)
     similarity, sets = rng.random(60), [rng.permutation(60)[:size] for size in (5, 9, 14, 30)]
     scores = [stats.ranksums(similarity[s], np.delete(similarity, s)).statistic for s in sets]
-    (found,) = resampled.top_enrichment(similarity[None], sets, top=2)
+    (found,) = resampled.top_enrichment(resampled.centred_ranks(similarity[None]), sets, top=2)
     assert found == pytest.approx(np.mean(sorted(scores)[-2:]))
+
+
+def test_the_best_of_more_random_sets_scores_higher_but_not_beyond_permuted_genes():
+    rng, raw, beyond = np.random.default_rng(0), [], []
+    ranks = resampled.centred_ranks(rng.random((1, 400)))
+    permuted = resampled.passed_on(ranks[0], rng.random((100, 400)))
+    assert (np.sort(permuted) == np.sort(ranks)).all()
+    for count in (12, 300) * 10:
+        sets = [rng.permutation(400)[:20] for _ in range(count)]
+        found, null = (resampled.top_enrichment(each, sets, top=10) for each in (ranks, permuted))
+        raw.append(found[0])
+        beyond.append(resampled.beyond_chance(found, null)[0])
+    assert np.mean(raw[1::2]) > np.mean(raw[::2]) + 1
+    assert np.reshape(beyond, (10, 2)).mean(axis=0) == pytest.approx([0, 0], abs=0.3)
+
+
+@pytest.mark.parametrize("training", [0, 1, 5])
+def test_an_interval_over_models_covers_the_embryos_and_the_training(training):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(400):
+        values = rng.normal() + training * rng.normal(size=3)
+        found.append(over_models([Estimate(each, each - 1.96, each + 1.96) for each in values]))
+    assert 0.92 <= coverage(found) < 1
+
+
+def test_intervals_that_allow_for_their_number_all_hold_at_once():
+    values = np.random.default_rng(0).normal(size=(400, 8))
+    found = [[Estimate(x, x - 1.96, x + 1.96).among(8) for x in row] for row in values]
+    assert 0.92 <= np.mean([coverage(row) == 1 for row in found]) <= 0.98

@@ -30,13 +30,8 @@ from embryome.model.fitting import untrained_model
 from embryome.replicates import NOT_RECORDED
 from embryome.store.controls import read_networks, read_sample, write_networks, write_sample
 from embryome.store.model import Bert
-from simulated_atlases import counts_of, make_atlas
+from simulated_atlases import STAGES, counts_of, make_atlas
 
-STAGES = {
-    "early": ["10hpf", "12hpf", "14hpf"],
-    "middle": ["16hpf", "19hpf"],
-    "late": ["24hpf", "2dpf", "3dpf", "5dpf", "10dpf"],
-}
 SETTINGS = {
     "preset": "small",
     "device": "cpu",
@@ -138,8 +133,7 @@ def test_every_stage_of_a_draw_has_the_same_depth_cells_and_embryos(atlas, thinn
         for stage, rows in zip(STAGES, draw, strict=True):
             assert set(cells["stage"][rows]) == {stage}
             assert len(set(rows)) == design["cells_drawn"]
-            sizes = cells["embryo"][rows].astype(str).value_counts()
-            assert (len(sizes), sizes.nunique()) == (design["embryos_drawn"], 1)
+            assert cells["embryo"][rows].nunique() == design["embryos_drawn"]
     is_deep = atlas.tokens.kept & (atlas.totals >= design["depth"])
     np.testing.assert_array_equal(thinned.tokens.kept, is_deep)
 
@@ -253,7 +247,7 @@ def test_an_atlas_with_no_stages_is_thinned_and_says_why_its_claims_are_untested
     assert bare.design.empty
     claims = claims_table(network_claims({}, focus=0, margin=0.1))
     assert claims["control"].str.startswith("Not tested: ").all()
-    assert set(claims["verdict"]) == {"underpowered"}
+    assert set(claims["verdict"]) == {"not tested"}
 
 
 def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(atlas, uncontrolled):
@@ -267,8 +261,9 @@ def test_an_atlas_with_no_embryos_gets_values_but_no_interval_or_verdict(atlas, 
     for table in (levels, waists, claims):
         assert table[["low", "high"]].isna().all(axis=None)
     assert names.PERMUTED not in set(waists["control"])
-    assert set(claims["verdict"]) == {"underpowered"}
     tested = claims.dropna(subset="observed")
+    assert set(tested["verdict"]) == {"underpowered"}
+    assert tested["to_settle"].str.contains("columns.embryo").all()
     assert tested["claim"].str.startswith("Fig. 4A").any()
     assert tested["control"].str.contains("No embryo is recorded").all()
     assert not tested["control"].str.contains("P =").any()

@@ -1,5 +1,7 @@
 """Collective modes in the latent space, on embeddings with a planted coupling or a batch effect."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from embryome.atlas.latent.domain_pairs import (
     common_units,
     information,
     partial_correlations,
+    shared_excess,
 )
 from embryome.atlas.latent.embryo_domains import find_units
 from embryome.atlas.latent.modes import latent_modes
@@ -92,6 +95,14 @@ def test_a_pair_is_reported_just_when_it_beats_the_threshold(replicates, alpha):
     best, strengths = np.arange(replicates, dtype=float), np.arange(0, replicates + 1, 0.5)
     tests = PairTests([], np.empty(0), np.empty(0), strengths, best)
     assert (tests.reported(alpha) == (strengths > tests.threshold(alpha))).all()
+
+
+def test_what_lifts_every_pair_is_taken_off_and_one_strong_pair_keeps_its_lead():
+    pairs = list(itertools.combinations(range(6), 2))
+    strengths = np.r_[7.0, np.ones(14)]
+    assert (strengths - shared_excess(strengths, pairs))[:2] == pytest.approx([6, 0])
+    assert not shared_excess(-strengths, pairs).any()
+    assert not shared_excess(np.ones(3), [(0, 1), (0, 2), (1, 2)]).any()
 
 
 def test_a_batch_effect_that_each_domain_answers_in_its_own_way_is_no_coupling():

@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import sparse, stats
+from scipy.spatial.distance import pdist
 
+from embryome.atlas.similarity import trend_statistics
 from embryome.atlas.similarity.cell_type_timing import compare_quartiles, timing_units
+from embryome.atlas.similarity.count_similarity import CountSimilarity
 from embryome.atlas.similarity.domain_trends import domain_trends
 from embryome.atlas.similarity.slopes import theil_sen
 
@@ -84,3 +87,39 @@ def test_a_few_types_seen_many_times_are_still_a_few_types():
 @pytest.mark.parametrize("rows", [[], [(f"type{k}", k, 0.9) for k in range(20)]])
 def test_no_types_or_equal_ones_have_no_quartiles(rows):
     assert timing_of(rows)["p"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("developmental", "housekeeping", "expected"),
+    [
+        ([0, 1, 2, 3, 4, 5, 6], [0] * 7, {"PEAK": -2, "LEAD": 3, "STEADINESS": 0.5}),
+        ([0, 1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1, 0], {"LEAD": 0, "STEADINESS": -0.5}),
+        ([0, 1, 2, 2, 5, 1, 0], [0] * 7, {"PEAK": 4}),
+        ([0, 1, 2, 9], [0] * 4, {"PEAK": np.nan}),
+    ],
+)
+def test_the_shapes_that_figure_1b_claims(developmental, housekeeping, expected):
+    curves = {
+        (kind, "go"): dict(enumerate(np.array(values, float)[:, None]))
+        for kind, values in {
+            trend_statistics.DEVELOPMENTAL: developmental,
+            trend_statistics.HOUSEKEEPING: housekeeping,
+        }.items()
+    }
+    found = trend_statistics.statistics(curves, peak=3, rng=np.random.default_rng(0))
+    values = {name: resampled[0] for name, _, _, resampled in found}
+    values = {name: values[getattr(trend_statistics, name)] for name in expected}
+    assert values == pytest.approx(expected, nan_ok=True)
+
+
+@given(st.integers(0, 1000), st.integers(1, 29))
+def test_similarity_in_the_counts_equals_a_loop_over_pairs_in_any_blocks(seed, split):
+    rng = np.random.default_rng(seed)
+    counts, kept = 1 + rng.poisson(2, (30, 6)), np.arange(30) % 5 > 0
+    cells = pd.DataFrame({"time": "t", "time_order": 0, "embryo": ["a", "b"] * 15})
+    similarity = CountSimilarity(cells, kept, genes=6)
+    for rows in (slice(0, split), slice(split, 30)):
+        similarity.add(sparse.csr_matrix(counts[rows]), rows)
+    for row in similarity.table().itertuples():
+        own = np.log1p(counts[kept & (cells["embryo"] == row.embryo)])
+        assert row.similarity == pytest.approx(1 - pdist(own, "cosine").mean(), abs=1e-5)

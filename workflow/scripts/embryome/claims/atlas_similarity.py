@@ -37,6 +37,9 @@ LETTERS = [
     *map("".join, itertools.product(string.ascii_uppercase, repeat=2)),
 ]
 SLOPE = "The value is the slope per time point, at equal depth."
+# Which genes are on moves the counts' similarity by a few percent, though cells vary as before.
+LEAST_CHANGE = 0.05
+WHOLE_CHANGE = f", as the whole change over the mean, which must exceed {LEAST_CHANGE} in size"
 Z = "in z-scores beyond those of permuted genes, at equal depth"
 ENRICHMENT = {
     slope_of(statistics.DEVELOPMENTAL): Claim(
@@ -105,9 +108,10 @@ def trend_claim(
     counts, sequenced = (
         first_estimate(rows_of(tables, statistic, name, depth)) for depth in (COUNTS, SEQUENCED)
     )
-    conditions = [Condition(estimates, threshold)] + [Condition([counts], threshold)] * in_counts
+    least, unit = (threshold, "") if statistic == statistics.LATER else (LEAST_CHANGE, WHOLE_CHANGE)
+    conditions = [Condition(estimates, threshold)] + [Condition([counts], least)] * in_counts
     conditions = [each if sign > 0 else each.negated() for each in conditions]
-    control = f"In the log counts, with no model: {shown(counts)}. " * in_counts
+    control = f"In the cells' log counts, with no model: {shown(counts)}{unit}. " * in_counts
     if conditions[0].verdict == SUPPORTED != conditions[-1].verdict:
         control += f"{COUNTS_DISAGREE} "
     embryos = own["embryos"].iloc[0] * has_embryos(tables["cells"])

@@ -22,6 +22,7 @@ from embryome.atlas.similarity.trend_statistics import (
     Curve,
     Curves,
     Key,
+    as_whole_change,
     statistics,
 )
 from embryome.streams import stream
@@ -186,6 +187,8 @@ def similarity_controls(
     trends, points = [], []
     for depth, curves in found.items():
         for statistic, key, size, values in statistics(curves, peak=peak, rng=resampler.rng):
+            if depth == COUNTS and key[0] != CELL_TYPE:
+                values = as_whole_change(values, curves[key])
             behind = cells_behind(cells[kept[depth]], curves, key)
             trends.append((statistic, key[1], depth, size, *behind, *resampler.estimate(values)))
         points += [

@@ -28,6 +28,13 @@ def as_arrays(curve: Curve) -> tuple[Floats, Floats]:
     return np.array([*curve], float), np.column_stack([*curve.values()])
 
 
+def as_whole_change(slope: Floats, curve: Curve) -> Floats:
+    """From the first time point to the last, as a share of the curve's mean."""
+    times, values = as_arrays(curve)
+    known = values[0, np.isfinite(values[0])]
+    return slope * np.ptp(times) / (known.mean() if known.any() else np.nan)
+
+
 def peak_height(curve: Curve, peak: int) -> Floats:
     """The highest value near the peak less the highest away from it, if it has both its sides."""
     times, values = as_arrays(curve)
