@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - datasets==5.2.0
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - optuna==5.1.0
       - pandas==2.3.3
       - pyarrow==27.0.0

@@ -52,7 +52,7 @@ def pooled_tables():
 def test_an_atlas_with_no_stages_sets_or_labels_says_why_a_claim_is_untested():
     claims = claims_of(tables_of(labels()))
     untested = claims[claims["observed"].isna()]
-    assert (len(claims), claims["claim"].nunique(), len(untested)) == (31, 31, 25)
+    assert (len(claims), claims["claim"].nunique(), len(untested)) == (31, 31, 26)
     assert claims["claim"][0].startswith("Model: It predicts hidden molecules better than")
     assert untested["control"].str.startswith("Not tested: ").all()
     assert set(untested["verdict"]) == {"not tested"}

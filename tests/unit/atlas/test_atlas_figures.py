@@ -72,7 +72,7 @@ def summary_of(median):
 
 def curves_of(summary):
     curves = summary.assign(measure=summary["level"].replace("time", "cell similarity").to_numpy())
-    return curves.assign(depth="equal", value=curves["median"], low=np.nan, high=np.nan)
+    return curves.rename(columns={"median": "value"}).assign(depth="equal", low=0.8, high=1.0)
 
 
 @pytest.mark.parametrize(

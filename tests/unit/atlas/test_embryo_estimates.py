@@ -105,7 +105,7 @@ def test_the_chance_of_being_later_is_figure_3s_u():
     similarity[:3] = np.nan
     medians = pd.DataFrame({"cell_type": range(40), "time_order": times, "median": similarity})
     test = compare_quartiles(timing_units(medians), significance=0.05).iloc[0]
-    (chance,) = resampled.chance_of_later(times.astype(float), similarity[None])
+    (chance,) = resampled.chance_of_later(times[None].astype(float), similarity[None])
     assert chance == pytest.approx(test["u"] / (test["n_low"] * test["n_high"]))
 
 

@@ -162,7 +162,7 @@ def test_the_figure_has_every_control_even_with_no_exponent(thinned, measures, u
     axes = figure.draw(design=thinned.design, levels=tables.levels, waists=tables.waists).axes
     shown = [name for name in names.ORDER if name not in (names.UNTRAINED, names.RANK_PROXIMITY)]
     assert [label.get_text() for label in axes[4].get_yticklabels()] == shown
-    assert "too small" in axes[6].texts[0].get_text().replace("\n", " ")
+    assert "too small" in axes[7].texts[0].get_text().replace("\n", " ")
 
 
 def by_degrees_alone(networks, known):

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.atlas.networks.degrees import closest_xmin, degree_distribution, fit_power_law
+from embryome.atlas.networks.degrees import closest_tail, degree_distribution, fit_power_law
 from embryome.atlas.networks.edges import CandidateNetwork, StrongestEdges
 from embryome.atlas.networks.stage_topology import stage_topology
 from embryome.atlas.networks.topology import (
@@ -108,7 +108,8 @@ def test_the_tail_starts_where_the_librarys_own_scan_starts_it(seed):
         parameter_ranges={"alpha": [1, 12]},
         verbose=0,
     )
-    assert closest_xmin(values, counts, candidates=15) == scan.xmin
+    xmin, alpha = closest_tail(values, counts, min_tail=counts[14:].sum())
+    assert (xmin, alpha) == (scan.xmin, pytest.approx(scan.power_law.alpha, abs=1e-3))
 
 
 def test_the_exponents_error_matches_its_scatter():
