@@ -25,6 +25,7 @@ def dataset(shared):
         "preset": "small",
         "columns": {"time": "embryo.time.bin", "embryo": "batch", "cell_type": "cell.type"},
         "stages": STAGES,
+        "controls": {"training_seeds": []},  # the example has the default, which trains twice more
     }
 
 
@@ -122,14 +123,13 @@ def test_claims_that_the_batches_cannot_test_say_why(results):
     claims = read_table(results / "claims.tsv")
     assert claims["control"].notna().all()
     by_figure = claims.set_index(claims["claim"].str.partition(":")[0])
-    # Only two batches hold more than a few early cells.
-    for figure, reason in {
-        "Fig. 1B": "gene_sets",
-        "Fig. 2": "domain",
-        "Fig. 4A": "2 embryo",
-    }.items():
-        assert set(by_figure.loc[figure, "verdict"]) == {"underpowered"}
+    for figure, reason in {"Fig. 1B": "gene_sets", "Fig. 2": "domain"}.items():
+        assert set(by_figure.loc[figure, "verdict"]) == {"not tested"}
         assert by_figure.loc[figure, "control"].str.contains(reason).all()
+    # Only two batches hold more than a few early cells.
+    assert set(by_figure.loc["Fig. 4A", "verdict"]) == {"underpowered"}
+    assert by_figure.loc["Fig. 4A", "to_settle"].str.contains("in place of 2").all()
+    assert "training_seeds" in by_figure.loc["Fig. 1C", "to_settle"]
     assert by_figure.loc["Fig. 1C", ["observed", "low", "high"]].notna().all()
 
 

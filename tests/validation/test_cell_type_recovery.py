@@ -72,5 +72,6 @@ def test_a_strong_programme_is_no_type(programme, embryos, record):
         splits += bool(root.children)
     record(f"seeds of {SEEDS} that split, {programme}, {embryos} embryos", splits, "<= 10")
     if splits > 10 and embryos == 5 and programme in ("on-or-off", "left-right"):
+        assert splits < SEEDS / 3, "the documented limit is an excess, and not the usual outcome"
         pytest.xfail("rotations assume Gaussian, exchangeable cells: a documented limit")
     assert splits <= 10

@@ -67,8 +67,20 @@ def test_every_figure_is_built_and_every_claim_is_judged(project, dataset):
         assert (results / f"figures/fig{number}.png").read_bytes().startswith(b"\x89PNG")
     claims = read_table(results / "claims.tsv")
     assert list(claims)[:7] == ["claim", "paper", "observed", "low", "high", "control", "verdict"]
-    assert set(claims.verdict) == {"supported", "not supported", "underpowered"}
+    assert set(claims.verdict) - {"not tested"} == {"supported", "not supported", "underpowered"}
     assert "(simulated data)" in (results / "overview.html").read_text()
+
+
+def test_the_atlas_supports_what_was_planted_over_three_models(project):
+    results = project / "results/simulated-atlas"
+    claims = read_table(results / "claims.tsv").set_index("claim")
+    hourglass, trend = (claims.filter(like=k, axis=0).iloc[0] for k in ("4B", "lateral mesoderm"))
+    assert hourglass.verdict == trend.verdict == "supported"
+    assert trend.rests_on.endswith("3 trained models")
+    truth = read_table(results / "simulated/true_trends.tsv")
+    calls = read_table(results / "tables/domain_calls.tsv").merge(truth)
+    signs = calls.call.map({"rising": 1, "falling": -1}).dropna()
+    assert (signs == calls.direction[signs.index]).all()
 
 
 @pytest.mark.parametrize("stage", [16, 32])

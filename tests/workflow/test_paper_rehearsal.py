@@ -23,6 +23,7 @@ ATLAS_SIZES = {
     "tokens": {"max_tokens": 32},
     "model": {"width": 32, "feed_forward": 64},
     "enrichment": {"permutations": 100},
+    "controls": {"training_seeds": [], "draws": 5},
     "trends": {"resamples": 100},
     "umap": {"max_cells": 200},
     "perturbation": {"cells": 30, "repeats": 1, "hubs": 3},
