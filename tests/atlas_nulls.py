@@ -12,7 +12,7 @@ import pandas as pd
 
 from atlas_runs import Run
 from embryome.atlas.networks import control_names as names
-from embryome.atlas.networks.known import known_share
+from embryome.atlas.networks.known import known_pairs, known_share
 from embryome.claims import atlas_model, atlas_networks, atlas_perturbation
 from embryome.inputs.atlas_cells import cell_table
 from embryome.model import neighbours
@@ -186,7 +186,7 @@ WAISTS = {
 }
 COMPARABLE, KNOWN = (
     "Fig. 4A: modularity is comparable",
-    "Model: more known edges than co-expression",
+    "Networks: more known edges than co-expression",
 )
 
 
@@ -213,22 +213,35 @@ def flat_networks(run, how):
     yield COMPARABLE, False, f"{how}, then a change of the margin", rows
 
 
-def known_edges_rows(run, networks, measures, known):
-    """`measures` are those of `networks`, which are scored against another known network."""
-    scores = pd.DataFrame(
-        {"control": each.control, "draw": each.draw, "stage_order": each.stage_order}
-        | known_share(each.source, each.target, known[each.tokens][:, each.tokens])
-        for each in networks
-    )
-    return rows_with(run.network_claims(measures.merge(scores)), "known edges")
-
-
-def unknown_edges(run, known, seeds, how):
+def known_edges(run, known, nulls, alternatives, data):
+    """With its names permuted a known network favours no method, until it is made to."""
     networks = run.networks([names.BALANCED, names.COEXPRESSION])
-    measures = run.measured(networks)
-    for seed in seeds:
+    measures, how = run.measured(networks), f"{data}, gene names permuted"
+
+    def rows(pairs):
+        scores = pd.DataFrame(
+            {"control": each.control, "draw": each.draw, "stage_order": each.stage_order}
+            | known_share(each.source, each.target, pairs[each.tokens][:, each.tokens])
+            for each in networks
+        )
+        return rows_with(run.network_claims(measures.merge(scores)), "known edges")
+
+    def permuted(seed):
         order = np.random.default_rng(seed).permutation(known.shape[0])
-        yield KNOWN, False, how, known_edges_rows(run, networks, measures, known[order][:, order])
+        return known[order][:, order]
+
+    def edges_of(control):
+        own = [each for each in networks if each.control == control]
+        ends = np.hstack([each.tokens[[each.source, each.target]] for each in own])
+        return known_pairs(*ends, size=known.shape[0])
+
+    for seed in nulls:
+        yield KNOWN, False, how, rows(permuted(seed))
+    only_ours = np.array((edges_of(names.BALANCED) > edges_of(names.COEXPRESSION)).nonzero())
+    for seed in alternatives:
+        chosen = only_ours[:, np.random.default_rng(seed).random(only_ours.shape[1]) < 0.05]
+        added = permuted(seed) + known_pairs(*chosen, size=known.shape[0])
+        yield KNOWN, True, f"{how}, then a tenth of its own edges added", rows(added)
 
 
 # ---- Figures 5 and S5
@@ -266,7 +279,7 @@ def with_stages_permuted(models, rng):
 
 def unrelated_hubs(run, seeds, data):
     """The real networks, with their genes' names permuted, and new trials for each."""
-    only_hubs = {"random_sizes": [], "enriched_genes": 1, "hits": [1]}
+    only_hubs = {"random_sizes": [], "enriched_genes": 1, "hits": [1], "repeats": 1}
     for seed in seeds:
         rng, edges = np.random.default_rng(seed), []
         for table in run.stage_edges:

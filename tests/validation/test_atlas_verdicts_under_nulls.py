@@ -9,7 +9,6 @@ import pytest
 
 import atlas_nulls as nulls
 from atlas_runs import Run, trained
-from embryome.atlas.networks import control_names as names
 from embryome.atlas.networks.known import known_pairs, listed_edges, planted_edges
 from embryome.claims.verdicts import NOT_TESTED, SUPPORTED
 from embryome.inputs.atlas_cells import cell_table
@@ -230,23 +229,15 @@ def test_a_planted_hourglass(fold, record):
 def test_the_other_measures_where_they_are_planted(record):
     def study():
         for seed in ALTERNATIVES:
-            atlas = make_atlas(seed, **SMALL)
+            atlas = make_atlas(seed)
             changed = {
-                "clustering": (
-                    "cross-talk only in the middle",
-                    nulls.with_cross_talk(atlas, 0, 0.45, 0),
-                ),
-                "modularity": ("cross-talk only late", nulls.with_cross_talk(atlas, 0, 0, 0.45)),
-                "stage_genes": ("genes wake up", nulls.awakening(atlas)),
+                ("stage_genes", "genes wake up"): nulls.awakening(make_atlas(seed, **SMALL)),
+                ("clustering", "cross-talk midway"): nulls.with_cross_talk(atlas, 0, 0.45, 0),
+                ("modularity", "cross-talk late"): nulls.with_cross_talk(atlas, 0, 0, 0.45),
             }
-            for measure, (how, each) in changed.items():
-                run = nulls.run_of(each, seed)
-                yield (
-                    nulls.WAISTS[measure],
-                    True,
-                    f"simulated, {how}",
-                    nulls.network_rows(run, measure),
-                )
+            for (measure, how), each in changed.items():
+                rows = nulls.network_rows(run := nulls.run_of(each, seed), measure)
+                yield nulls.WAISTS[measure], True, f"simulated, {how}", rows
             peaked = nulls.scaled(run.measures, "alpha", [1, 1.5, 1])
             how = "simulated, the middle exponent raised by half"
             yield nulls.WAISTS["alpha"], True, how, nulls.network_rows(run, "alpha", peaked)
@@ -262,24 +253,17 @@ def test_no_hourglass_in_real_atlases(name, request, record):
     tally((row for other in others for row in nulls.flat_networks(other, how)), record)
 
 
-def test_known_edges(shared, worm, record):
-    def study():
+@pytest.mark.parametrize("name", ["simulated", "worm"])
+def test_known_edges(name, genome, shared, request, record):
+    run = request.getfixturevalue(name)
+    vocabulary = run.tokens.vocabulary
+    if name == "worm":
         edges = pd.read_csv(shared / "data/worm/wormnet.tsv.gz", sep="\t")
-        vocabulary = worm.tokens.vocabulary
-        known = known_pairs(*listed_edges(edges, vocabulary, where=""), size=vocabulary.size)
-        yield from nulls.unknown_edges(worm, known, NULLS, "worm, gene names permuted")
-        for seed in ALTERNATIVES:
-            atlas = make_atlas(seed, **SMALL, program_strength=np.log(3))
-            run = nulls.run_of(atlas, seed)
-            vocabulary = run.tokens.vocabulary
-            ends = planted_edges(atlas.genes.replace("", None), vocabulary)
-            known = known_pairs(*ends, size=vocabulary.size)
-            measures = run.measured(run.networks([names.BALANCED, names.COEXPRESSION]), known)
-            rows = nulls.rows_with(run.network_claims(measures), "known edges")
-            yield nulls.KNOWN, True, "simulated, 3-fold programs", rows
-        yield from nulls.unknown_edges(run, known, NULLS, "simulated, gene names permuted")
-
-    tally(study(), record)
+        ends = listed_edges(edges, vocabulary, where="WormNet")
+    else:
+        ends = planted_edges(genome.genes.replace("", None), vocabulary)
+    known = known_pairs(*ends, size=vocabulary.size)
+    tally(nulls.known_edges(run, known, NULLS, ALTERNATIVES, name), record)
 
 
 def test_the_papers_task_and_attention(genome, record):
