@@ -108,6 +108,17 @@ def test_python_draws_the_same_figure(project, dataset, name, tmp_path):
     ).read_bytes()
 
 
+def test_python_draws_an_atlas_of_the_first_release_which_has_no_curves(project, tmp_path):
+    newer = shutil.ignore_patterns("similarity_curves.tsv", "domain_calls.tsv")
+    shutil.copytree(project / "results/simulated-atlas/tables", tmp_path / "tables", ignore=newer)
+    titles = [
+        axes.get_title()
+        for name in ("fig1", "fig2", "fig3")
+        for axes in em.results(tmp_path).figure(name).axes
+    ]
+    assert {"Cell similarity", "periderm", "Each type once,\nas sequenced"} <= {*titles}
+
+
 def test_python_reads_every_table_and_names_a_wrong_one(project):
     run = em.results(project / "results/simulated-atlas")
     assert {"networks/late", "network_topology", "claims"} <= {*run.tables}

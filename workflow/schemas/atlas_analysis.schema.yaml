@@ -121,7 +121,7 @@ properties:
         minimum: 100
         default: 10000
       significance:
-        description: The level for calling a trend (as a false discovery rate over domains) or a difference in timing.
+        description: The level of the paper's own tests of a trend (as a false discovery rate over domains) and of timing. They decide no claim.
         type: number
         exclusiveMinimum: 0
         maximum: 0.2

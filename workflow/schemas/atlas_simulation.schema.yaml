@@ -55,7 +55,7 @@ properties:
         maximum: 1
         default: 1
       domain_trend:
-        description: In four domains, the cells' own noise falls or rises by a factor of exp(2 x this) over the time course.
+        description: In four domains, the cells' own noise and their chance of turning a module on fall or rise by a factor of exp(2 x this) over the time course.
         type: number
         minimum: 0
         maximum: 2

@@ -92,7 +92,8 @@ def test_two_time_points_give_no_trend_and_no_test(median, trend, timing):
 def test_figure_1_has_the_panels_that_the_columns_allow():
     summary = summary_of(np.nan)
     umap = summary[["time"]].assign(umap_1=range(6), umap_2=range(6))
-    tables = {"genes": summary, "curves": curves_of(summary_of(0.9))}
+    cells = summary.assign(similarity=0.9, between_embryo_sd=np.nan)
+    tables = {"genes": summary, "cells": cells, "curves": curves_of(summary_of(0.9))}
     assert len(developmental_axis.draw(**tables, umap=umap).axes) == 3
     with_types = developmental_axis.draw(**tables, umap=umap.assign(cell_type=["a", None] * 3))
     assert "By cell type" in words_on(with_types)

@@ -12,7 +12,7 @@ import yaml
 
 from embryome.claims.verdicts import TEXT_COLUMNS
 from embryome.errors import InputError
-from embryome.figures.catalogue import FIGURES, Drawing, values_of
+from embryome.figures.catalogue import DISPENSABLE, FIGURES, Drawing, values_of
 from embryome.inputs.messages import some, suggest
 from embryome.lineage.stages import Rows, Stages, plan_row, read_rows
 from embryome.settings.defaults import dataset_settings
@@ -73,6 +73,8 @@ class Results:
         except ValueError as error:
             raise InputError(f"{self.folder} cannot give {name}. {error}") from None
         files = {key: [self.folder / path for path in listed] for key, listed in paths.items()}
+        lacking = [self.folder / path for path in DISPENSABLE if not (self.folder / path).exists()]
+        files = {key: listed for key, listed in files.items() if {*listed}.isdisjoint(lacking)}
         if absent := [path for listed in files.values() for path in listed if not path.exists()]:
             raise InputError(
                 f"{name} is drawn from {some(absent, limit=3)}, which the run did not write. "

@@ -52,6 +52,7 @@ ATLAS = {
     "fig1": drawing(
         "developmental_axis",
         genes=table("similarity_summary"),
+        cells=table("cell_similarity"),
         umap=table("umap"),
         curves=table("similarity_curves"),
         enrichment=(table("enrichment_over_time"), "gene_sets"),
@@ -196,6 +197,8 @@ LINEAGE = {
 MODEL_QUALITY = "model_quality"  # no argument of `draw`: the page reads it, to warn of a weak model
 WITHOUT_MODEL = {"qc"}
 CLAIMS = "claims"  # nor is this: the page writes the verdicts beneath the figure
+# A figure does without these, which an unfinished run or one of the first release may lack.
+DISPENSABLE = ("claims.tsv", table("similarity_curves"), table("domain_calls"))
 # How the claims that each figure shows begin. That of training is drawn even if the run stops.
 CLAIMS_OF = {
     "developmental_axis": "Fig. 1",

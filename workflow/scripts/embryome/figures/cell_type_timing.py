@@ -12,6 +12,7 @@ from embryome.figures.time_axis import curve_of, label_time_axis, thinned, time_
 
 COLOURS = {"high": PALETTE[5], "middle": "#BBBBBB", "low": PALETTE[0]}
 EACH_TIME, ONCE = "type and time point", "type"
+EQUAL = "at equal depth"
 
 
 def side_by_side(values: pd.Series) -> pd.Series:
@@ -51,7 +52,11 @@ def draw_quartiles(
 
 
 def draw(
-    *, summary: pd.DataFrame, units: pd.DataFrame, tests: pd.DataFrame, curves: pd.DataFrame
+    *,
+    summary: pd.DataFrame,
+    units: pd.DataFrame,
+    tests: pd.DataFrame,
+    curves: pd.DataFrame | None = None,
 ) -> Figure:
     figure = new_figure(height=2.7)
     if units.empty:
@@ -61,13 +66,13 @@ def draw(
     times = time_labels(summary)
     overview, paper, once = panels = figure.subplots(1, 3, width_ratios=[1.5, 1, 1])
     points = curve_of(curves, "cell_type").rename(columns={"name": "cell_type", "value": "median"})
-    types = timing_units(points)
+    types, depth = (units, "as sequenced") if curves is None else (timing_units(points), EQUAL)
     types = types[types["unit"] == ONCE]
     colours = types["quartile"].map(COLOURS)
     overview.scatter(types["time_order"], types["similarity"], s=12, c=colours, linewidths=0)
     label_time_axis(overview, times)
     overview.set(xlabel="Mean time point", ylabel="Median gene similarity")
-    overview.set_title(f"{len(types)} cell types, at equal depth")
+    overview.set_title(f"{len(types)} cell types, {depth}")
 
     p = tests.set_index("unit").loc[EACH_TIME, "p"]
     draw_quartiles(paper, units[units["unit"] == EACH_TIME], times, dict.fromkeys(COLOURS, GREY))
@@ -75,6 +80,6 @@ def draw(
     paper.set_title(title, color=GREY)
     paper.set_ylabel("Time point")
     draw_quartiles(once, types, times, COLOURS)
-    once.set(title="Each type once,\nat equal depth", ylabel="Mean time point")
+    once.set(title=f"Each type once,\n{depth}", ylabel="Mean time point")
     label_panels(panels)
     return figure

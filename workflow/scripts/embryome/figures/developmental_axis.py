@@ -119,16 +119,21 @@ def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
     axes.set_ylabel("NES (mean ± SD over terms)")
 
 
-def draw_cell_similarity(axes: Axes, curves: pd.DataFrame, times: pd.Series) -> None:
+def draw_cell_similarity(
+    axes: Axes, cells: pd.DataFrame, curves: pd.DataFrame | None, times: pd.Series
+) -> None:
     axes.set_title("Cell similarity")
+    whole = cells[cells["level"] == "time"]
+    x, mean, sd = whole["time_order"], whole["similarity"], whole["between_embryo_sd"]
+    axes.fill_between(x, mean - sd, mean + sd, color=GREY, alpha=0.2, linewidth=0)
+    axes.plot(x, mean, color=GREY, marker=".", label="as in the paper")
     looks = {
-        "sequenced": (GREY, ".", "as sequenced"),
         "counts": (PALETTE[3], "^", "in log counts"),
         "equal": (PALETTE[2], "o", "at equal depth"),
     }
     for depth, (colour, marker, label) in looks.items():
-        rows = curve_of(curves, "cell similarity", depth)
-        draw_curve(axes, rows, colour, marker=marker, label=label)
+        if len(rows := curve_of(curves, "cell similarity", depth)):
+            draw_curve(axes, rows, colour, marker=marker, label=label)
     legend_above(axes, list(axes.get_lines())[::-1])
     label_time_axis(axes, times)
     axes.set_ylabel("Mean cosine between cells")
@@ -169,20 +174,23 @@ def draw_umap_by_label(axes: Axes, cells: pd.DataFrame, column: str) -> None:
 def draw(
     *,
     genes: pd.DataFrame,
-    curves: pd.DataFrame,
+    cells: pd.DataFrame,
     umap: pd.DataFrame,
+    curves: pd.DataFrame | None = None,
     enrichment: pd.DataFrame | None = None,
 ) -> Figure:
-    times = time_labels(curves)
+    times = time_labels(cells)
     # The claims name these letters, so they stay when a panel is left out.
     upper: dict[str, Callable[[Axes], None]] = {
         "A": partial(draw_gene_similarity, summary=genes, times=times),
         "B": partial(draw_beyond_chance, curves=curves, times=times),
-        "C": partial(draw_cell_similarity, curves=curves, times=times),
+        "C": partial(draw_cell_similarity, cells=cells, curves=curves, times=times),
         "D": partial(draw_enrichment, top=enrichment, times=times),
     }
     if enrichment is None:
-        del upper["B"], upper["D"]
+        del upper["D"]
+    if enrichment is None or curves is None:
+        del upper["B"]
     lower: list[Callable[[Axes], None]] = [partial(draw_umap_by_time, cells=umap, times=times)]
     if labels := [column for column in ("domain", "cell_type") if column in umap]:
         lower.append(partial(draw_umap_by_label, cells=umap, column=labels[0]))

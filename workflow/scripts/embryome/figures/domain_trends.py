@@ -2,6 +2,7 @@
 
 import textwrap
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -53,8 +54,8 @@ def draw(
     summary: pd.DataFrame,
     trends: pd.DataFrame,
     lines: pd.DataFrame,
-    curves: pd.DataFrame,
-    calls: pd.DataFrame,
+    curves: pd.DataFrame | None = None,
+    calls: pd.DataFrame | None = None,
 ) -> Figure:
     if trends.empty:
         figure = new_figure(height=1.5)
@@ -62,6 +63,8 @@ def draw(
         return figure
 
     times, equal = time_labels(summary), curve_of(curves, "domain")
+    if calls is None:
+        calls = trends[["domain"]].assign(panel="", slope=np.nan, call="as in the paper")
     trends = calls.merge(trends[["domain", "time_points", "r_squared", "fdr"]])
     points = summary[summary["level"] == "domain"].dropna(subset="median")
     # One scale for all, set by the points: a bootstrap of a few has wild ends.

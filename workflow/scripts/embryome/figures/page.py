@@ -33,7 +33,7 @@ def write_verdicts(figure: Figure, claims: pd.DataFrame) -> None:
     for line, claim in enumerate(claims.itertuples(), start=1):
         numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
         numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
-        numbers += f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in claim.control)
+        numbers += f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in str(claim.control))
         style = {"color": COLOURS[claim.verdict], "weight": 700}
         for indent, text, looks in ((0, claim.verdict, style), (9.5, claim.claim + numbers, {})):
             shift = offset_copy(

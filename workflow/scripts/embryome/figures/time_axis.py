@@ -26,8 +26,10 @@ def label_time_axis(axes: Axes, labels: pd.Series) -> None:
     axes.set_xlabel("Time point")
 
 
-def curve_of(curves: pd.DataFrame, measure: str, depth: str = "equal") -> pd.DataFrame:
+def curve_of(curves: pd.DataFrame | None, measure: str, depth: str = "equal") -> pd.DataFrame:
     """The rows of `similarity_curves.tsv` for one measure, with every name."""
+    if curves is None:
+        return pd.DataFrame(columns=["name", "time_order", "value", "low", "high"], dtype=float)
     return curves[(curves["measure"] == measure) & (curves["depth"] == depth)]
 
 
