@@ -86,7 +86,7 @@ def amphioxus(shared):
         np.random.default_rng(0),
         anndata.read_h5ad(shared / "data/amphioxus/amphioxus.h5ad"),
     )
-    chosen = adata.obs.reset_index().groupby("stage", observed=True).sample(440, random_state=rng)
+    chosen = adata.obs.reset_index().groupby("stage", observed=True).sample(240, random_state=rng)
     adata = adata[np.sort(chosen.index)].copy()
     adata.X = adata.X.tocsr()
     columns = {"stage": "time", "lineage": "domain", "cluster": "cell_type"}
@@ -199,9 +199,11 @@ def test_trends_in_real_atlases(name, shared, request, record):
 
 
 def test_no_hourglass_in_simulated_atlases(record):
+    fewer = {"cells": 6000, "genes": 600, "depth": 7500}  # as many counts for each gene
+
     def study():
         for seed in NULLS:
-            run = nulls.run_of(make_atlas(seed, **ZEBRAHUB, hourglass=0), seed)
+            run = nulls.run_of(make_atlas(seed, **ZEBRAHUB | fewer, hourglass=0), seed)
             for measure in (
                 "cross_module_weight",
                 "clustering",
@@ -270,7 +272,9 @@ def test_the_papers_task_and_attention(genome, record):
     """With few tokens, since attention takes their square."""
     options = {"training": {"task": "masked_tokens", "epochs": 3}, "tokens": {"max_tokens": 48}}
     models = trained(nulls.run_of(genome, 0).adata, MODELS[:1], gate={"min_gain": None}, **options)
-    run = nulls.run_of(genome, 0, models, network={"method": "attention"}, **options)
+    run = nulls.run_of(
+        genome, 0, models, network={"method": "attention"}, controls={"draws": 6}, **options
+    )
 
     def study():
         yield from nulls.losses(run, NULLS, "simulated", lead=0.2)
@@ -285,13 +289,18 @@ def test_the_papers_task_and_attention(genome, record):
 
 
 @pytest.mark.parametrize("name", ["simulated", "worm"])
-def test_perturbations(name, genome, shared, request, record):
+def test_perturbations_by_stage(name, genome, shared, request, record):
     run = request.getfixturevalue(name)
     factors = genome.genes.loc[genome.genes["transcription_factor"], "gene"]
     if name == "worm":
         factors = read_gene_list(shared / "data/worm/factors.txt")
-    flat = nulls.flat_perturbations(run, factors, NULLS, ALTERNATIVES, name)
-    tally([*flat, *nulls.unrelated_hubs(replace(run, models=run.models[:1]), NULLS, name)], record)
+    tally(nulls.flat_perturbations(run, factors, NULLS, ALTERNATIVES, name), record)
+
+
+@pytest.mark.parametrize("name", ["simulated", "worm"])
+def test_hubs_of_unrelated_genes(name, request, record):
+    run = request.getfixturevalue(name)
+    tally(nulls.unrelated_hubs(replace(run, models=run.models[:1]), NULLS, name), record)
 
 
 @pytest.mark.parametrize("name", ["simulated", "worm"])

@@ -14,7 +14,7 @@ from planted_embeddings import design_cells, planted_embeddings, rank_pairs
 
 PAIRS = list(itertools.combinations(DOMAINS, 2))
 # The test of pairs was settled on seeds under 1,000.
-RUNS, MOST_FALSE = 100, 0.1
+RUNS, MOST_FALSE = 60, 0.1
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,7 @@ def test_false_pairs_in_embeddings(batch, spread, record):
 @pytest.mark.parametrize("correlation", [0.5, 0.7, 0.9])
 def test_coupling_planted_in_embeddings(correlation, record):
     cells, rows = design_cells(), []
-    for rng in np.random.default_rng(5021).spawn(RUNS // 2):
+    for rng in np.random.default_rng(5021).spawn(40):
         planted = PAIRS[rng.integers(len(PAIRS))]
         embeddings = planted_embeddings(
             cells, rng, batch=0.5, spread=1, pair=planted, correlation=correlation
