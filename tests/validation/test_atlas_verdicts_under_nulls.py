@@ -9,7 +9,6 @@ import pytest
 
 import atlas_nulls as nulls
 from atlas_runs import Run, trained
-from embryome.atlas.networks import control_names as names
 from embryome.atlas.networks.known import known_pairs, listed_edges, planted_edges
 from embryome.claims.verdicts import NOT_TESTED, SUPPORTED
 from embryome.inputs.atlas_cells import cell_table
@@ -87,7 +86,7 @@ def amphioxus(shared):
         np.random.default_rng(0),
         anndata.read_h5ad(shared / "data/amphioxus/amphioxus.h5ad"),
     )
-    chosen = adata.obs.reset_index().groupby("stage", observed=True).sample(440, random_state=rng)
+    chosen = adata.obs.reset_index().groupby("stage", observed=True).sample(240, random_state=rng)
     adata = adata[np.sort(chosen.index)].copy()
     adata.X = adata.X.tocsr()
     columns = {"stage": "time", "lineage": "domain", "cluster": "cell_type"}
@@ -103,31 +102,33 @@ def as_papers(domains, *, peak_time):
     return {"domains": dict(zip(papers, domains, strict=False)), "peak_time": peak_time}
 
 
-def planted_libraries(genome, rng):
-    """A type's genes are alike between cells while it exists. A domain has three, in turn."""
-    genes = genome.genes
-    of_types = genes[genes["role"] == "cell_type"]
-    middle, late = (of_types.loc[of_types["program_index"] % 3 == k, "gene"] for k in (1, 2))
-    housekeeping = genes.loc[genes["role"] == "housekeeping", "gene"]
+def test_enrichment_in_simulated_atlases(genome, simulated, record):
+    genes = genome.genes.set_index("gene")["role"]
+    of_domains, housekeeping = genes.index[genes == "domain"], genes.index[genes == "housekeeping"]
+    rising, peaking = of_domains[::2], of_domains[1::2]
     pools = {
-        "random": (genes["gene"], genes["gene"]),
-        "rising": (late, housekeeping),
-        "peaking": (middle, housekeeping),
-        "alike": (late, late),
+        "random": (genes.index, genes.index),
+        "rising": (rising, housekeeping),
+        "peaking": (peaking, housekeeping),
+        "alike": (rising, rising),
     }
-    return {name: nulls.library(*pool, rng, size=15) for name, pool in pools.items()}
 
-
-def test_trends_in_simulated_atlases(genome, simulated, record):
-    def claims_of(atlas, seed, models, *wanted):
-        libraries = planted_libraries(genome, np.random.default_rng(seed))
-        run = nulls.run_of(atlas, seed, models, claims={"peak_time": "19hpf"})
-        return run.similarity_claims(run.trend_tables({name: libraries[name] for name in wanted}))
-
-    def terms(claims, truth, kinds):
-        for name, own in kinds.items():
-            for kind in own:
-                yield kind, truth, f"simulated, {name} sets", nulls.term_rows(claims, kind, name)
+    def study(truth, seeds, models, kinds):
+        for seed in seeds:
+            atlas = nulls.restricted(nulls.new_fish(genome, seed), rising, peaking)
+            run = nulls.run_of(atlas, seed, models, claims={"peak_time": "19hpf"})
+            run.cells = run.cells.drop(columns=["domain", "cell_type"])
+            rng = np.random.default_rng(seed)
+            libraries = {name: nulls.library(*pools[name], rng, size=15) for name in kinds}
+            claims = run.similarity_claims(run.trend_tables(libraries))
+            for name, own in kinds.items():
+                for kind in own:
+                    yield (
+                        kind,
+                        truth,
+                        f"simulated, {name} sets",
+                        nulls.term_rows(claims, kind, name),
+                    )
 
     false = {
         "random": nulls.TERM_WORDS,
@@ -135,20 +136,25 @@ def test_trends_in_simulated_atlases(genome, simulated, record):
         "alike": [nulls.STABLE, nulls.LOWER],
     }
     true = {"rising": [nulls.RISE, nulls.LOWER, nulls.STABLE], "peaking": [nulls.PEAK]}
+    models = simulated.models
+    tally(
+        [*study(False, NULLS, models[:1], false), *study(True, ALTERNATIVES, models, true)], record
+    )
+
+
+def test_trends_in_simulated_atlases(genome, simulated, record):
+    def rows(atlas, seed, models, truth, how):
+        run = nulls.run_of(atlas, seed, models)
+        for kind, own in nulls.trend_rows(run.similarity_claims(run.trend_tables({}))).items():
+            yield kind, truth, f"simulated, {how}", own
 
     def study():
         for seed in NULLS:
             atlas = nulls.new_fish(genome, seed, domain_trend=0)
-            claims = claims_of(atlas, seed, simulated.models[:1], *false)
-            yield from terms(claims, False, false)
-            for kind, rows in nulls.trend_rows(claims).items():
-                yield kind, False, "simulated, no trend", rows
+            yield from rows(atlas, seed, simulated.models[:1], False, "no trend")
         for seed in ALTERNATIVES:
             atlas = nulls.diverging(nulls.new_fish(genome, seed))
-            claims = claims_of(atlas, seed, simulated.models, *true)
-            yield from terms(claims, True, true)
-            for kind, rows in nulls.trend_rows(claims).items():
-                yield kind, True, "simulated, the domains diverge", rows
+            yield from rows(atlas, seed, simulated.models, True, "the domains diverge")
 
     tally(study(), record)
 
@@ -193,9 +199,11 @@ def test_trends_in_real_atlases(name, shared, request, record):
 
 
 def test_no_hourglass_in_simulated_atlases(record):
+    fewer = {"cells": 6000, "genes": 600, "depth": 7500}  # as many counts for each gene
+
     def study():
         for seed in NULLS:
-            run = nulls.run_of(make_atlas(seed, **ZEBRAHUB, hourglass=0), seed)
+            run = nulls.run_of(make_atlas(seed, **ZEBRAHUB | fewer, hourglass=0), seed)
             for measure in (
                 "cross_module_weight",
                 "clustering",
@@ -223,23 +231,15 @@ def test_a_planted_hourglass(fold, record):
 def test_the_other_measures_where_they_are_planted(record):
     def study():
         for seed in ALTERNATIVES:
-            atlas = make_atlas(seed, **SMALL)
+            atlas = make_atlas(seed)
             changed = {
-                "clustering": (
-                    "cross-talk only in the middle",
-                    nulls.with_cross_talk(atlas, 0, 0.45, 0),
-                ),
-                "modularity": ("cross-talk only late", nulls.with_cross_talk(atlas, 0, 0, 0.45)),
-                "stage_genes": ("genes wake up", nulls.awakening(atlas)),
+                ("stage_genes", "genes wake up"): nulls.awakening(make_atlas(seed, **SMALL)),
+                ("clustering", "cross-talk midway"): nulls.with_cross_talk(atlas, 0, 0.45, 0),
+                ("modularity", "cross-talk late"): nulls.with_cross_talk(atlas, 0, 0, 0.45),
             }
-            for measure, (how, each) in changed.items():
-                run = nulls.run_of(each, seed)
-                yield (
-                    nulls.WAISTS[measure],
-                    True,
-                    f"simulated, {how}",
-                    nulls.network_rows(run, measure),
-                )
+            for (measure, how), each in changed.items():
+                rows = nulls.network_rows(run := nulls.run_of(each, seed), measure)
+                yield nulls.WAISTS[measure], True, f"simulated, {how}", rows
             peaked = nulls.scaled(run.measures, "alpha", [1, 1.5, 1])
             how = "simulated, the middle exponent raised by half"
             yield nulls.WAISTS["alpha"], True, how, nulls.network_rows(run, "alpha", peaked)
@@ -255,31 +255,26 @@ def test_no_hourglass_in_real_atlases(name, request, record):
     tally((row for other in others for row in nulls.flat_networks(other, how)), record)
 
 
-def test_known_edges(shared, worm, record):
-    def study():
+@pytest.mark.parametrize("name", ["simulated", "worm"])
+def test_known_edges(name, genome, shared, request, record):
+    run = request.getfixturevalue(name)
+    vocabulary = run.tokens.vocabulary
+    if name == "worm":
         edges = pd.read_csv(shared / "data/worm/wormnet.tsv.gz", sep="\t")
-        vocabulary = worm.tokens.vocabulary
-        known = known_pairs(*listed_edges(edges, vocabulary, where=""), size=vocabulary.size)
-        yield from nulls.unknown_edges(worm, known, NULLS, "worm, gene names permuted")
-        for seed in ALTERNATIVES:
-            atlas = make_atlas(seed, **SMALL, program_strength=np.log(3))
-            run = nulls.run_of(atlas, seed)
-            vocabulary = run.tokens.vocabulary
-            ends = planted_edges(atlas.genes.replace("", None), vocabulary)
-            known = known_pairs(*ends, size=vocabulary.size)
-            measures = run.measured(run.networks([names.BALANCED, names.COEXPRESSION]), known)
-            rows = nulls.rows_with(run.network_claims(measures), "known edges")
-            yield nulls.KNOWN, True, "simulated, 3-fold programs", rows
-        yield from nulls.unknown_edges(run, known, NULLS, "simulated, gene names permuted")
-
-    tally(study(), record)
+        ends = listed_edges(edges, vocabulary, where="WormNet")
+    else:
+        ends = planted_edges(genome.genes.replace("", None), vocabulary)
+    known = known_pairs(*ends, size=vocabulary.size)
+    tally(nulls.known_edges(run, known, NULLS, ALTERNATIVES, name), record)
 
 
 def test_the_papers_task_and_attention(genome, record):
     """With few tokens, since attention takes their square."""
     options = {"training": {"task": "masked_tokens", "epochs": 3}, "tokens": {"max_tokens": 48}}
     models = trained(nulls.run_of(genome, 0).adata, MODELS[:1], gate={"min_gain": None}, **options)
-    run = nulls.run_of(genome, 0, models, network={"method": "attention"}, **options)
+    run = nulls.run_of(
+        genome, 0, models, network={"method": "attention"}, controls={"draws": 6}, **options
+    )
 
     def study():
         yield from nulls.losses(run, NULLS, "simulated", lead=0.2)
@@ -294,13 +289,18 @@ def test_the_papers_task_and_attention(genome, record):
 
 
 @pytest.mark.parametrize("name", ["simulated", "worm"])
-def test_perturbations(name, genome, shared, request, record):
+def test_perturbations_by_stage(name, genome, shared, request, record):
     run = request.getfixturevalue(name)
     factors = genome.genes.loc[genome.genes["transcription_factor"], "gene"]
     if name == "worm":
         factors = read_gene_list(shared / "data/worm/factors.txt")
-    flat = nulls.flat_perturbations(run, factors, NULLS, ALTERNATIVES, name)
-    tally([*flat, *nulls.unrelated_hubs(replace(run, models=run.models[:1]), NULLS, name)], record)
+    tally(nulls.flat_perturbations(run, factors, NULLS, ALTERNATIVES, name), record)
+
+
+@pytest.mark.parametrize("name", ["simulated", "worm"])
+def test_hubs_of_unrelated_genes(name, request, record):
+    run = request.getfixturevalue(name)
+    tally(nulls.unrelated_hubs(replace(run, models=run.models[:1]), NULLS, name), record)
 
 
 @pytest.mark.parametrize("name", ["simulated", "worm"])

@@ -29,7 +29,7 @@ def claims_shown(claims: pd.DataFrame, start: str, panel: str | None) -> pd.Data
 def claim_in_words(claim: Any) -> str:
     numbers = f" {claim.observed:.3g}" * pd.notna(claim.observed)
     numbers += f" ({claim.low:.3g} to {claim.high:.3g})" * pd.notna(claim.low)
-    return claim.claim + numbers + f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in claim.control)
+    return claim.claim + numbers + f". {COUNTS_DISAGREE}" * (COUNTS_DISAGREE in str(claim.control))
 
 
 def write_margins(
