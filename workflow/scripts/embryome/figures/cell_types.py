@@ -26,6 +26,7 @@ SPLIT_SHADES = ("0.2", "0.6", "0.8", "0.4")
 
 def draw_tree(axes: Axes, tree: pd.DataFrame, blastomeres: dict[str, list[str]]) -> None:
     colours = type_colours(tree.cell_type.dropna())
+    tree = tree.assign(provisional=tree.get("provisional", False))  # older results lack it
     children = tree.groupby("parent").node.agg(list).to_dict()
     depth: dict[str, int] = {}
     for name, parent in zip(tree.node, tree.parent, strict=True):
@@ -46,10 +47,14 @@ def draw_tree(axes: Axes, tree: pd.DataFrame, blastomeres: dict[str, list[str]])
             label = textwrap.shorten(
                 " ".join(blastomeres.get(node.node, [size])), 36, placeholder=" …"
             )
+            label += " (provisional)" * node.provisional
             axes.annotate(
                 label, places[node.node], (12, 0), textcoords="offset points", va="center"
             )
-    axes.set(xlim=(-0.15 * deepest, 1.3 * deepest), ylim=(len(colours) - 0.5, -0.5))
+    axes.set(
+        xlim=(-0.15 * deepest, (1.3 + 0.3 * tree.provisional.any()) * deepest),
+        ylim=(len(colours) - 0.5, -0.5),
+    )
     axes.set_axis_off()
 
 
