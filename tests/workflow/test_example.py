@@ -5,12 +5,14 @@ import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import embryome as em
 from embryome.tables import read_table
+from report_pages import Report
 
 PROJECT = Path(__file__).parents[2]
 PACKAGE = "workflow/scripts/embryome"
@@ -30,7 +32,8 @@ def project(snakemake, tmp_path_factory):
     """A copy of the workflow that has built the example, and that the tests may edit."""
     folder = tmp_path_factory.mktemp("example") / "with a space"
     copy_project(folder)
-    snakemake(folder, project=folder)
+    printed = snakemake(folder, project=folder, command="embryome")
+    (folder / "console.txt").write_text(printed)
     return folder
 
 
@@ -147,6 +150,67 @@ def test_the_python_tutorial_runs_and_uses_every_public_function(project, tmp_pa
     assert (made["modes"].signal, made["modes"].caveat) == (True, "")
     assert made["modes"].p == pytest.approx(run.table("signal_stage32").p.iloc[0])
     assert "<svg" in Path("fig4.svg").read_text()
+
+
+def test_the_console_is_short_and_ends_with_the_findings(project):
+    lines = (project / "console.txt").read_text().splitlines()
+    assert len(lines) < 150
+    assert sum("] Training the model" in line for line in lines) == 1
+    ending = "\n".join(lines[-30:])
+    for dataset in FIGURES:
+        claims = read_table(project / "results" / dataset / "claims.tsv")
+        assert f"Of {len(claims)} claims: {(claims.verdict == 'supported').sum()} supp" in ending
+        assert f"Open results/{dataset}/report.html" in ending
+    assert "localrule train:" in Path(lines[-1].partition(": ")[2]).read_text()
+
+
+def test_the_atlass_report_shows_the_runs_tables(project, browser):
+    run = em.results(project / "results/simulated-atlas")
+    page = Report(browser, run.folder / "report.html")
+    assert "The data are simulated" in page.text
+    assert run.claims.claim.iloc[-1] in page.open("claims").text
+
+    edges = run.table("networks/late")
+    page.look_up(gene := edges.source.iloc[-1])
+    assert all(f"late {target} " in page.text for target in edges.target[edges.source == gene])
+    course = run.table("gene_courses").set_index("gene").loc[gene]
+    assert page.traces()[0]["y"] == pytest.approx(course.tolist(), rel=1e-3)
+
+    page.find("#about-gene td button")[0].click()
+    own = run.table("module_genes").query("gene == @gene").programme.iloc[0]
+    activity = run.table("programme_activity").query("programme == @own and level == 'time'")
+    assert page.traces()[0]["y"] == pytest.approx(activity.activity.tolist(), rel=1e-3)
+
+    page.open("cells").choose("label", "domain")
+    sizes = {trace["name"]: len(trace["x"]) for trace in page.traces()}
+    assert sizes == run.table("umap").domain.value_counts().to_dict()
+    assert len(page.open("figures").find("section img")) == len(run.figures)
+    assert f"embryome {em.__version__} (preset `small`, seed 0)" in page.open("methods").text
+    assert page.errors() == []
+
+
+def test_the_lineages_report_paints_each_mode_on_the_embryo(project, browser):
+    run = em.results(project / "results/simulated-ascidian")
+    page = Report(browser, run.folder / "report.html").open("modes")
+    page.choose("component", "PC1")
+    painted = [value for view in page.traces() for value in view["marker"]["color"]]
+    pattern = run.table("mode_patterns_stage32").query("mode == 1 and pc == 1").value
+    assert sorted(painted) == pytest.approx(sorted(pattern), rel=1e-3)
+    assert page.errors() == []
+
+
+def test_a_panel_is_a_target_with_editable_text_at_a_columns_width(project, snakemake):
+    figures = "results/simulated-atlas/figures"
+    targets = [f"{figures}/fig5-B-85mm.svg", f"{figures}/fig5-Z.png", "--keep-going"]
+    printed = snakemake(project, *targets, project=project, command="embryome", fails=True)
+    assert "has no panel 'Z'. Its panels are: A, B, C, D" in printed
+    assert len(printed.splitlines()) < 15
+    drawing = ElementTree.parse(project / targets[0]).getroot()
+    (project / targets[0]).unlink()
+    assert float(drawing.get("width").removesuffix("pt")) == pytest.approx(85 / 25.4 * 72, abs=0.1)
+    texts = {text.text for text in drawing.findall(".//{*}text")}
+    assert {"SIMULATED DATA", "Disruption", "middle"} <= texts
+    assert "Tokens masked per trial" not in texts
 
 
 def test_a_second_run_does_nothing(planned):

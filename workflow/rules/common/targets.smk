@@ -85,9 +85,7 @@ def atlas_report_tables(dataset):
 
 
 def lineage_report_tables(dataset):
-    stages = stages_of(dataset)
-    drawn = [name for name in stages.model_figures() if isinstance(name, str) and "fig7" in name]
-    at = [name.partition("_stage")[2] or stages.main()[0] for name in drawn]
+    at = stages_of(dataset).drawn() if stages_of(dataset).fitted() else []
     modes = dict(shares="mode_shares", patterns="mode_patterns", mode_genes="mode_genes")
     return {
         **{name: [f"tables/{name}"] for name in ("embryos", "stage_plan")},

@@ -53,7 +53,7 @@ def draw(*, terms: pd.DataFrame, overlap: pd.DataFrame, enrichment: dict[str, An
         length = BAR_ROWS / max(len(names), FEWEST_ROWS)
         bar = axes.inset_axes((1.03, 1 - length, 0.025, length))
         figure.colorbar(image, cax=bar, label="NES")
-    key = f"NES is the normalised enrichment score. Dot: FDR < {enrichment['fdr']:g}. Grey: not tested."
-    figure.supxlabel(key, fontsize="medium")
+    key = f"Dot: FDR < {enrichment['fdr']:g}. Grey: not tested."
+    figure.supxlabel(f"NES is the normalised enrichment score. {key}", fontsize="medium")
     label_panels(panels)
     return figure
