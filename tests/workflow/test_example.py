@@ -178,7 +178,7 @@ def test_the_atlass_report_shows_the_runs_tables(project, browser):
 
     page.find("#about-gene td button")[0].click()
     own = run.table("module_genes").query("gene == @gene").programme.iloc[0]
-    activity = run.table("programme_activity").query("programme == @own and level == 'time'")
+    activity = run.table("programme_activity").query(f"programme == {own} and level == 'time'")
     assert page.traces()[0]["y"] == pytest.approx(activity.activity.tolist(), rel=1e-3)
 
     page.open("cells").choose("label", "domain")

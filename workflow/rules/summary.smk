@@ -20,3 +20,21 @@ use rule any_step as summary with:
         runtime=5,
     params:
         **summary_params(),
+
+
+# Its file is temporary, so that it speaks each time that it is asked.
+use rule any_step as plan_dataset with:
+    input:
+        validation="results/{dataset}/validation.tsv",
+        counts=when(HAS_COUNTS, "results/{dataset}/counts.h5ad"),
+    output:
+        said=temp("results/{dataset}/logs/planned"),
+    log:
+        "results/{dataset}/logs/plan.log",
+    params:
+        **with_untracked(step("plan"), plan_settings),
+
+
+rule plan:
+    input:
+        expand("results/{dataset}/logs/planned", dataset=RUN),

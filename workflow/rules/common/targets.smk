@@ -57,6 +57,21 @@ def summary_params():
     return with_untracked(step("summary"), settings) | dict(settings=settings)
 
 
+HAS_COUNTS = Need(lambda dataset: not from_reads(dataset), "Its reads must be aligned first.")
+
+
+def plan_settings(wildcards):
+    """Only an atlas's targets are known before its data is analysed."""
+    settings = DATASETS[wildcards.dataset]
+    targets = list(atlas_targets(wildcards.dataset)) if settings["kind"] == "atlas" else []
+    return dict(
+        dataset=settings,
+        cores=workflow.cores,
+        skipped=[list(target) for target in targets if isinstance(target, Skipped)],
+        figures=[Path(path).stem for path in targets if str(path).endswith(".png")],
+    )
+
+
 def default_figures(wildcards):
     targets = [path for group in TARGET_GROUPS for path in group(wildcards.dataset)]
     pictures = [path for path in targets if isinstance(path, str) and path.endswith(".png")]

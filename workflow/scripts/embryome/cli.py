@@ -56,6 +56,6 @@ def main() -> None:
         return print(f"embryome {__version__}")
     if {"-h", "--help"} & {*arguments}:
         print(USAGE, flush=True)
-    if arguments[:1] == ["plan"]:
-        arguments = ["plan", "--cores", "all", *arguments[1:]]
+    if arguments[:1] == ["plan"]:  # a target, which may leave the cores unsaid
+        arguments[1:1] = ["--cores", "all"]
     run_snakemake(arguments)

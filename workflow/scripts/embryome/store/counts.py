@@ -35,6 +35,13 @@ def chunks(path: Path, *, cells: int = BLOCK_CELLS) -> Iterator[sparse.csr_matri
         yield from csr_blocks(file["X"], shape=file["X"].attrs["shape"], cells=cells)
 
 
+def stored_size(path: Path) -> tuple[int, int, int]:
+    """Its cells, its genes, and its counts above zero."""
+    with h5py.File(path) as file:
+        cells, genes = map(int, file["X"].attrs["shape"])
+        return cells, genes, len(file["X/data"])
+
+
 def beside(
     blocks: Iterable[sparse.csr_matrix], kept: Bools
 ) -> Iterator[tuple[sparse.csr_matrix, Bools]]:
