@@ -26,7 +26,9 @@ use rule lineage_step as cell_types with:
     resources:
         **needs(minutes=30),
     params:
-        **step("lineage.cell_types", "cell_types", "gene_classes.p_value", "sides", "copies", "seed"),
+        **step(
+            "lineage.cell_types", "cell_types", "gene_classes.p_value", "sides", "copies", "seed"
+        ),
 
 
 use rule lineage_step as name_types with:
