@@ -112,8 +112,12 @@ def test_the_stages_are_compared_on_the_same_genes(results):
 
 def test_perturbations_grow_with_their_size_and_hub_controls_match(results):
     summary = read_table(results / "tables" / "perturbation.tsv")
-    for _, rows in summary[summary["scheme"] == "random"].groupby("stage"):
-        assert rows.sort_values("size")["impact"].is_monotonic_increasing
+    # Over cells, because some batches have only one or two at the early stage.
+    embryos = read_table(results / "tables" / "perturbation_embryos.tsv")
+    random = embryos.query("scheme == 'random'").eval("total = impact * n_cells")
+    for _, rows in random.groupby("stage"):
+        sums = rows.groupby("size")[["total", "n_cells"]].sum()
+        assert (sums["total"] / sums["n_cells"]).is_monotonic_increasing
     hubs = summary[summary["scheme"] == "hub"]
     assert len(hubs) == 2 * len(STAGES)
     assert (hubs["control_degree"] / hubs["degree"]).between(0.8, 1.25).all()

@@ -90,6 +90,7 @@ properties:
             - organogenesis
             - angiogenesis
             - poiesis
+            - transcription factor # so that it fits both, and does not pass for housekeeping
           housekeeping:
             - metabolic
             - biosynthetic

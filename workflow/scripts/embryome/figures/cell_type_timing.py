@@ -6,12 +6,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from embryome.atlas.similarity.cell_type_timing import MIN_QUARTILE_SIZE, timing_units
-from embryome.figures.atlas_text import p_text
+from embryome.figures.atlas_text import p_text, shortened
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 from embryome.figures.time_axis import curve_of, label_time_axis, thinned, time_labels
 
 COLOURS = {"high": PALETTE[5], "middle": "#BBBBBB", "low": PALETTE[0]}
 EACH_TIME, ONCE = "type and time point", "type"
+MOST_NAMES = 6  # of each outer quartile
 EQUAL = "at equal depth"
 
 
@@ -51,6 +52,26 @@ def draw_quartiles(
     axes.set_xlabel("Quartile of similarity")
 
 
+def name_extremes(axes: Axes, types: pd.DataFrame) -> None:
+    """In a column beside the axes, in the order of similarity, so that no two names overlap."""
+    ordered = types.sort_values("similarity")
+    low, high = (ordered[ordered["quartile"] == side] for side in ("low", "high"))
+    line = {"arrowstyle": "-", "color": "#DDDDDD", "linewidth": 0.4, "relpos": (0, 0.5)}
+    for rows, start, step in ((low, 0.03, 0.075), (high[::-1], 0.97, -0.075)):
+        for place, row in enumerate(rows.head(MOST_NAMES).itertuples()):
+            axes.annotate(
+                shortened(row.cell_type, 24),
+                (row.time_order, row.similarity),
+                (1.02, start + place * step),
+                textcoords="axes fraction",
+                va="center",
+                color=COLOURS[row.quartile],
+                fontsize="small",
+                arrowprops=line,
+                zorder=0,
+            )
+
+
 def draw(
     *,
     summary: pd.DataFrame,
@@ -58,7 +79,7 @@ def draw(
     tests: pd.DataFrame,
     curves: pd.DataFrame | None = None,
 ) -> Figure:
-    figure = new_figure(height=2.7)
+    figure = new_figure(height=2.7, width=8.2)
     if units.empty:
         note(figure.subplots(), "No cell type has enough genes that pass the similarity filters.")
         return figure
@@ -70,6 +91,7 @@ def draw(
     types = types[types["unit"] == ONCE]
     colours = types["quartile"].map(COLOURS)
     overview.scatter(types["time_order"], types["similarity"], s=12, c=colours, linewidths=0)
+    name_extremes(overview, types)
     label_time_axis(overview, times)
     overview.set(xlabel="Mean time point", ylabel="Median gene similarity")
     overview.set_title(f"{len(types)} cell types, {depth}")

@@ -112,7 +112,7 @@ def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
     if len(dashes) > 1:
         keys += [Line2D([], [], color=GREY, ls=dash, label=name) for name, dash in dashes.items()]
     keys.append(
-        Line2D([], [], color=GREY, ls="", marker="o", mfc="white", label="none significant")
+        Line2D([], [], color=GREY, ls="", marker="o", mfc="white", label="none enriched")
     )
     legend_above(axes, keys)
     label_time_axis(axes, times)
