@@ -8,9 +8,9 @@ from embryome.atlas.similarity.gene_similarity import filters_for, gene_similari
 from embryome.claims.atlas import atlas_claims
 from embryome.claims.atlas_model import accuracy_claims
 from embryome.inputs.atlas_cells import cell_table
-from embryome.overview import overview
 from embryome.replicates import NOT_RECORDED
-from embryome.run_record import skipped_analyses
+from embryome.report.overview import overview
+from embryome.report.run_record import skipped_analyses
 from embryome.settings.defaults import dataset_settings
 from tiny_atlas import SETTINGS, tiny_atlas, tiny_model
 

@@ -150,7 +150,7 @@ def modes(stage: str) -> Drawing:
         "modes",
         **by_stage(stage, summary="sparse_model", ranking="ranking", growth="model_growth"),
         **by_stage(stage, edges="interactions", shares="mode_shares", patterns="mode_patterns"),
-        **by_stage(stage, genes="mode_genes", overlaps="mode_axes"),
+        **by_stage(stage, genes="mode_genes", overlaps="mode_axes", sides="left_right"),
         positions=("stage{}/positions.tsv", stage),
     )
 
@@ -173,7 +173,9 @@ LINEAGE = {
         ),
     ),
     "fig6": drawing(
-        "hypotheses", **by_stage("compared", scores="hypotheses", covariances="covariances")
+        "hypotheses",
+        **by_stage("compared", scores="hypotheses", covariances="covariances"),
+        **by_stage("compared", likelihoods="held_out_likelihoods", gains="hypothesis_estimates"),
     ),
     "fig7": modes("main"),
     "fig7_stage{stage}": modes("own"),
@@ -185,7 +187,7 @@ LINEAGE = {
         "held_out",
         held_out=[
             (table("held_out_hypotheses_stage{}"), "compared"),
-            (table("held_out_sparse_stage{}"), "sparse"),
+            (table("held_out_sparse_stage{}"), "drawn"),
         ],
     ),
     "power_stage{stage}": drawing(
@@ -230,6 +232,12 @@ FIGURES = {
 def can_have_waist(settings: Mapping) -> bool:
     stages, focus = list(settings["stages"]), settings["perturbation"]["focus_stage"]
     return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+
+
+def find_drawing(kind: str, name: str) -> tuple[Drawing | None, str]:
+    """The figure of that name, and the stage in its name."""
+    stem, suffix, stage = name.partition("_stage")
+    return FIGURES[kind].get(stem + suffix + "{stage}" * bool(suffix)), stage
 
 
 def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[object]]:
