@@ -15,6 +15,7 @@ from embryome.atlas.similarity.term_categories import (
     leading_terms,
     top_terms_over_time,
 )
+from embryome.settings.defaults import dataset_settings
 
 GENES = ["NA", "001", *(f"gene{index}" for index in range(598))]
 
@@ -97,6 +98,12 @@ def test_over_representation_is_fishers_exact_test(planted):
 def test_categories(term, category):
     keywords = {"developmental": ["development"], "housekeeping": ["DNA repair"]}
     assert category_of(term, keywords) == category
+
+
+def test_transcription_is_housekeeping_but_its_factors_are_not():
+    keywords = dataset_settings("atlas")["enrichment"]["categories"]
+    assert category_of("Transcription: general machinery", keywords) == "housekeeping"
+    assert category_of("Transcription factor: homeodomain", keywords) is None
 
 
 def test_the_top_terms_of_each_time_point_are_averaged():
