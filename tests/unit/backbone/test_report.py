@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embryome.report.findings import Findings
-from embryome.report.page import by_column, report_page
+from embryome.report.page import Contents, by_column, report_page
 from report_pages import Report
 
 RESOURCES = Path(__file__).parents[3] / "resources"
@@ -41,17 +41,9 @@ def tables():
 @pytest.fixture(scope="module")
 def page(browser, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    html = report_page(
-        (RESOURCES / "report.html").read_text(),
-        tables(),
-        name=ODD,
-        script=(RESOURCES / "report.js").read_text(),
-        findings=Findings([ODD], [ODD], [ODD]),
-        overview="",
-        methods=ODD,
-        figures={},
-        simulated=False,
-    )
+    contents = Contents(ODD, False, Findings([ODD], [ODD], [ODD]), "", ODD, {})
+    parts = ((RESOURCES / name).read_text() for name in ("report.html", "report.js"))
+    html = report_page(contents, tables(), *parts)
     path.write_text(html, encoding="utf-8")
     return Report(browser, path)
 

@@ -23,7 +23,7 @@ def has_the_line(stream: TextIO) -> bool:
     return True
 
 
-def with_bar(items: Iterable[Any], title: str, **options: Any) -> Any:
+def with_bar(items: Iterable[Any] | None, title: str, **options: Any) -> Any:
     """`options` are tqdm's, such as `total`."""
 
     stream, title = PLACE["console"] or sys.stderr, PLACE["prefix"] + title

@@ -1,7 +1,7 @@
 """The claims of Figure 4, the hourglass, and whether the networks find known edges."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -87,7 +87,7 @@ def from_all_cells(value: float) -> str:
     return f"From all cells, as in the paper: {shown_value(value)}."
 
 
-def conditions_on(draws: Draws, values: list[Floats], contrasts: Ints) -> list[Condition]:
+def conditions_on(draws: Draws, values: Sequence[Floats], contrasts: Ints) -> list[Condition]:
     """`values` are each model's draws x stages."""
     return [
         Condition([draws.least_of(each, signs[None]) for each in values]) for signs in contrasts

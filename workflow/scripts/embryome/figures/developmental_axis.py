@@ -111,9 +111,7 @@ def draw_enrichment(axes: Axes, top: pd.DataFrame, times: pd.Series) -> None:
     keys = [Line2D([], [], color=colours[c], marker=markers[c], label=c) for c in categories]
     if len(dashes) > 1:
         keys += [Line2D([], [], color=GREY, ls=dash, label=name) for name, dash in dashes.items()]
-    keys.append(
-        Line2D([], [], color=GREY, ls="", marker="o", mfc="white", label="none enriched")
-    )
+    keys.append(Line2D([], [], color=GREY, ls="", marker="o", mfc="white", label="none enriched"))
     legend_above(axes, keys)
     label_time_axis(axes, times)
     axes.set_ylabel("NES (mean ± SD over terms)")

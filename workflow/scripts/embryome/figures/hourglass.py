@@ -1,6 +1,7 @@
 """Figure 4 of an atlas: the topology of each stage's network, on the genes that all share."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,9 @@ from embryome.atlas.networks.control_names import BALANCED
 from embryome.figures.style import GREY, PALETTE, label_panels, new_figure, note
 from embryome.figures.time_axis import label_stage_axis
 
-ALGORITHMS = {"louvain": "-", "leiden": ":"}
+ALGORITHMS: dict[str, Any] = {"louvain": "-", "leiden": ":"}
 PALE = "#AAAAAA"
-PAPER = {"color": PALE, "marker": "s", "markersize": 2.5, "linewidth": 0.8}
+PAPER: dict[str, Any] = {"color": PALE, "marker": "s", "markersize": 2.5, "linewidth": 0.8}
 COLUMNS = 4
 
 

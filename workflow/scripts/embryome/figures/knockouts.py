@@ -59,7 +59,7 @@ def draw(*, effects: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     shown = totals.nlargest(KNOCKOUTS)
     heights = np.where(shown > 0, 1.9, 0.5)
     figure = new_figure(height=heights.sum() + 0.8)
-    panels = figure.subplots(len(shown), 2, squeeze=False, height_ratios=heights)
+    panels = figure.subplots(len(shown), 2, squeeze=False, height_ratios=heights.tolist())
     colours = colours_for(summary.loc[summary["level"] == "stage", "name"].unique().tolist())
     for (left, right), gene in zip(panels, shown.index, strict=True):
         own = summary[summary["knockout"] == gene]

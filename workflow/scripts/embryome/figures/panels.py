@@ -59,7 +59,7 @@ def beneath(figure: Figure, frame: Bbox, legend: Legend) -> Legend:
     widest = max(text.get_window_extent().width for text in legend.texts) + HANDLE * figure.dpi
     foot = figure.transFigure.inverted().transform((frame.intervalx.mean(), frame.y0))
     return figure.legend(
-        legend.legend_handles,
+        [handle for handle in legend.legend_handles if handle is not None],
         labels,
         title=legend.get_title().get_text() or None,
         ncols=max(1, int(frame.width // widest)),

@@ -35,7 +35,8 @@ def curve_of(curves: pd.DataFrame | None, measure: str, depth: str = "equal") ->
 
 def draw_curve(axes: Axes, rows: pd.DataFrame, colour: str, **style: Any) -> None:
     """Each time point's value, with its 95% interval."""
-    axes.plot(rows["time_order"], rows["value"], color=colour, **{"marker": "o"} | style)
+    style.setdefault("marker", "o")
+    axes.plot(rows["time_order"], rows["value"], color=colour, **style)
     axes.vlines(rows["time_order"], rows["low"], rows["high"], color=colour, linewidth=0.7)
 
 

@@ -4,7 +4,7 @@ It is a weighted mean of gene vectors and two small networks. `as_bert` writes i
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from embryome.arrays import Floats
 from embryome.model.encoder import cell_head
 
 # From weights that sum to 1 in each cell: a sparse matrix, or padded tokens and their weights.
-Pool = csr_matrix | tuple[Tensor, Tensor]
+Pool: TypeAlias = csr_matrix | tuple[Tensor, Tensor]
 
 
 class WeightedSums(torch.autograd.Function):

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -16,6 +16,15 @@ MOST_POINTS = 8000  # more would make a browser slow to recolour them
 GENES_PER_KNOCKOUT, GENES_PER_MODE = 25, 15
 LABELS = ["time", "stage", "cell_type", "domain", "embryo", "batch"]
 WHOLE = ("programmes", "activity", "knockout_summary", "shares", "patterns", "positions")
+
+
+class Contents(NamedTuple):
+    name: str
+    simulated: bool
+    findings: Findings
+    overview: str  # HTML already. All other text is escaped.
+    methods: str
+    figures: Mapping[str, Path]
 
 
 def by_column(table: pd.DataFrame) -> dict[str, Any]:
@@ -50,28 +59,13 @@ def explored(tables: Tables) -> dict[str, pd.DataFrame]:
     return shown
 
 
-def report_page(
-    template: str,
-    tables: Tables,
-    *,
-    name: str,
-    script: str,
-    findings: Findings,
-    overview: str,
-    methods: str,
-    figures: Mapping[str, Path],
-    simulated: bool,
-) -> str:
-    """`overview` is HTML already. All other text is escaped."""
-    pictures = {key: base64.b64encode(path.read_bytes()).decode() for key, path in figures.items()}
+def report_page(contents: Contents, tables: Tables, template: str, script: str) -> str:
+    figures = contents.figures.items()
+    pictures = {key: base64.b64encode(path.read_bytes()).decode() for key, path in figures}
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.from_string(template).render(
-        name=name,
-        simulated=simulated,
-        findings=findings,
-        overview=overview,
-        methods=methods,
+        contents._asdict(),
         figures=pictures,
         tables={key: by_column(table) for key, table in explored(tables).items() if len(table)},
         plotly=get_plotlyjs(),

@@ -10,6 +10,7 @@ from embryome.atlas.networks.edges import CANDIDATES_PER_GENE, CandidateNetwork,
 from embryome.atlas.networks.method import MethodRecipe
 from embryome.errors import InputError
 from embryome.model.tokens import Tokens
+from embryome.progress import with_bar
 from embryome.streams import stream
 
 
@@ -54,7 +55,7 @@ def resampled_networks(
     drawn = halves(units if has_embryos else np.arange(len(cells)), rng)
     networks = [
         methods[turn % len(methods)](cells[next(drawn)], genes, per_gene=CANDIDATES_PER_GENE)
-        for turn in range(max(resamples, len(methods)))
+        for turn in with_bar(range(max(resamples, len(methods))), "Resampling a network")
     ]
     over = "embryos" if has_embryos else "cells"
     return Resamples(

@@ -15,6 +15,7 @@ from embryome.atlas.networks.samples import ControlSample, DrawnNetwork
 from embryome.atlas.networks.shares import remembering
 from embryome.model.encoder import Encoder
 from embryome.model.tokens import Tokens
+from embryome.progress import with_bar
 from embryome.streams import stream
 
 # A draw is small and thinned, and only its topology counts, so its genes need fewer cells.
@@ -39,7 +40,7 @@ def drawn_networks(
     """`draws` is draws x stages x cells. Each draw has the genes that its own stages share."""
     log.debug("{}: {} draws of {} stages with {:,} cells".format(control, *draws.shape))
     least = min(min_cells, max(FEWEST_SIGHTINGS, draws.shape[2] // CELLS_PER_SIGHTING))
-    for draw, stages in enumerate(draws):
+    for draw, stages in enumerate(with_bar(draws, f"Control networks, {control}")):
         genes = recipe.shared_genes(
             tokens, stages, min_cells=least, min_occurrences=min_occurrences
         )

@@ -14,6 +14,7 @@ from embryome.model.embeddings import gene_embeddings
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import side_by_side, to_device
 from embryome.model.tokens import FIRST_GENE, MASK, Tokens, rows_of
+from embryome.progress import with_bar
 
 IMPACT_OF = {"masked": "impact", "control": "control_impact", "rank_control": "rank_impact"}
 
@@ -60,8 +61,11 @@ def impacts(
 ) -> Floats:
     """Each trial's mean cosine distance from the wild type, over the positions left unmasked."""
     means = np.empty(len(cells))
-    for batch in shifts(encoder, ids, cells, masks, levels=levels):
-        means[batch.trials] = batch.distances.sum(axis=1) / (batch.ids >= FIRST_GENE).sum(axis=1)
+    with with_bar(None, "Perturbing", total=len(cells)) as bar:
+        for batch in shifts(encoder, ids, cells, masks, levels=levels):
+            unmasked = (batch.ids >= FIRST_GENE).sum(axis=1)
+            means[batch.trials] = batch.distances.sum(axis=1) / unmasked
+            bar.update(len(batch.trials))
     return means
 
 

@@ -67,7 +67,7 @@ def control_pool(abundances: Floats, candidates: Ints) -> Ints:
     ordered = candidates[np.argsort(abundances[candidates], kind="stable")]
     if len(ordered) <= POOL:
         return ordered
-    steps = np.geomspace(*abundances[ordered[[0, -1]]], POOL)
+    steps = np.geomspace(abundances[ordered[0]], abundances[ordered[-1]], POOL)
     places = np.searchsorted(abundances[ordered], steps)
     # Where genes are too few for the steps, the next ones along stand in.
     places = np.maximum.accumulate(places - np.arange(POOL)) + np.arange(POOL)

@@ -24,6 +24,7 @@ from embryome.model.encoder import Encoder
 from embryome.model.hardware import rows_held, rows_per_batch
 from embryome.model.levels import leading_tokens
 from embryome.model.tokens import PAD, Tokens
+from embryome.progress import with_bar
 
 log = logging.getLogger(__name__)
 
@@ -192,7 +193,8 @@ def gene_cosines(
     max_rows = max(1, int(memory_gb * 1e9) // (4 * encoder.width))
     is_used = tokens.kept & (labels["time"] != "") & (labels["embryo"] != "")
     orders = cells["time_order"].to_numpy(float)
-    for order in np.unique(orders[is_used & (orders % jobs == part)]):
+    own = np.unique(orders[is_used & (orders % jobs == part)])
+    for order in with_bar(own, "Comparing genes at each time point"):
         at_time, tables = np.flatnonzero(is_used & (orders == order)), list[pd.DataFrame]()
         for embryo in np.unique(labels["embryo"][at_time]):
             members = at_time[labels["embryo"][at_time] == embryo]

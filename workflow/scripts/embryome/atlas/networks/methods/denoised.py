@@ -57,7 +57,7 @@ def denoised_vectors(logs: sparse.csr_matrix, batches: Ints) -> Floats:
     squares = scaled.power(2).sum(axis=0).A1
     left = squares - np.square(scaled.T @ removed).sum(axis=1)
     inplace_column_scale(scaled, np.where(left > 1e-6 * squares, left, np.inf) ** -0.5)
-    room = min(len(depths) - removed.shape[1], np.count_nonzero(squares))
+    room = min(len(depths) - removed.shape[1], int(np.count_nonzero(squares)))
     if room < 2:
         return nothing
     variances, axes = leading_axes(scaled, removed, min(AXES, 1 + max(1, room // 2)))
