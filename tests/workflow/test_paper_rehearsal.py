@@ -22,6 +22,9 @@ ATLAS_SIZES = {
     "qc": {"min_genes": 30},
     "tokens": {"max_tokens": 32},
     "model": {"width": 32, "feed_forward": 64},
+    # The paper's task and networks, with a recipe that suits so few cells.
+    "training": {"task": "masked_tokens", "start": "informed", "epochs": 4, "batch_size": 16},
+    "network": {"method": "attention"},
     "enrichment": {"permutations": 100},
     "controls": {"training_seeds": [], "draws": 5},
     "trends": {"resamples": 100},
