@@ -20,7 +20,7 @@ GENES, SETS = 28_677, 4_492  # as many sets as zebrafish have in GO Biological P
 BEFORE_A_GPU_RULE = {
     *("record_sources", "validate_atlas", "mark_validated", "atlas_counts", "atlas_cells"),
     *("qc", "tokenize", "equal_depth", "judge_model", "accept_model"),
-    *("attention_network", "plan_perturbations"),
+    *("network_topology", "plan_perturbations"),
 }
 DATASET = {
     "extends": "simulated-atlas",
@@ -35,7 +35,7 @@ DATASET = {
     },
     "gene_sets": "library.gmt",
     "model": {"width": 32, "heads": 1, "feed_forward": 64, "dropout": 0},
-    "training": {"epochs": 1, "learning_rate": 0.004},
+    "training": {"epochs": 1, "learning_rate": 0.004, "start": "informed"},
     "similarity": {"max_pooled_sd": 0.2},
 }
 

@@ -7,10 +7,15 @@ dependencies:
   - pip:
       - datasets==5.2.0
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - optuna==5.1.0
       - pandas==2.3.3
       - pyarrow==27.0.0
       - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - statsmodels==0.15.0
+      - threadpoolctl==3.8.0
       - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1

@@ -11,12 +11,14 @@ set-resources:
   model_quality: *gpu_node
   embed_cells: *gpu_node
   attention: *gpu_node
+  link_genes: *gpu_node
   gene_cosines: *gpu_node
   perturb: *gpu_node
   mask_genes: *gpu_node
   cell_losses: *gpu_node
   untrained_model: *gpu_node
   train_again: *gpu_node
+  retrained_evidence: *gpu_node
   control_networks: *gpu_node
   embed_thinned_cells: *gpu_node
   thinned_gene_cosines: *gpu_node

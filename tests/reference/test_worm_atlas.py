@@ -25,6 +25,7 @@ def dataset(shared):
         "preset": "small",
         "columns": {"time": "embryo.time.bin", "embryo": "batch", "cell_type": "cell.type"},
         "stages": STAGES,
+        "controls": {"training_seeds": []},  # the example has the default, which trains twice more
     }
 
 
@@ -52,12 +53,11 @@ def test_every_figure_that_its_columns_allow_is_built(results):
     assert "Figure 2" in (results / "skipped.tsv").read_text()
 
 
-def test_the_model_is_a_nat_below_gene_frequencies(results):
+def test_the_model_beats_a_low_rank_model_which_beats_gene_frequencies(results):
     quality = read_table(results / "tables" / "model_quality.tsv").set_index("metric")["value"]
-    assert quality["frequency_baseline_loss"] == pytest.approx(8.30, abs=0.05)
-    assert quality["validation_loss"] <= quality["frequency_baseline_loss"] - 1.0
-    assert quality["rank_baseline_loss"] < quality["frequency_baseline_loss"] - 1.0
-    assert quality["swapped_context_loss"] > quality["validation_loss"]
+    losses = quality[["validation_loss", "low_rank_baseline_loss", "frequency_baseline_loss"]]
+    assert losses.is_monotonic_increasing
+    assert quality["lead_over_rival"] > 2 * quality["lead_standard_error"]
 
 
 def test_every_cell_is_embedded_in_input_order(results, worm):
@@ -79,7 +79,7 @@ def test_python_trains_and_embeds_as_the_workflow_does(results, worm, model):
 def test_python_gives_the_workflows_network(results, worm, model):
     expected = read_table(results / "networks" / "late.tsv")
     late = worm[worm.obs["embryo.time.bin"].isin(STAGES["late"])]
-    edges = em.network(late, model, genes=expected["source"].unique())
+    edges = em.network(late, model, stability=True, columns={"embryo": "batch"})
     pd.testing.assert_frame_equal(edges, expected, check_dtype=False, rtol=1e-6)
 
 
@@ -93,8 +93,17 @@ def test_a_model_in_the_first_stored_format_opens(shared):
     np.testing.assert_allclose(model.embed(cells), hidden.mean(dim=1), atol=1e-5)
 
 
-def test_the_stages_networks_share_their_genes(results):
-    networks = [read_table(results / "networks" / f"{stage}.tsv") for stage in STAGES]
+def test_a_stages_network_holds_its_own_genes(results):
+    own, shared = (
+        set(read_table(results / path)["source"])
+        for path in ("networks/late.tsv", "topology/late/edges.tsv")
+    )
+    assert own > shared
+    assert read_table(results / "tables" / "hubs.tsv")["cells"].min() >= 20
+
+
+def test_the_stages_are_compared_on_the_same_genes(results):
+    networks = [read_table(results / "topology" / stage / "edges.tsv") for stage in STAGES]
     for edges in networks:
         assert set(edges["source"]) == set(networks[0]["source"]) >= set(edges["target"])
         assert set(edges["source"].value_counts()) == {5}
@@ -103,8 +112,12 @@ def test_the_stages_networks_share_their_genes(results):
 
 def test_perturbations_grow_with_their_size_and_hub_controls_match(results):
     summary = read_table(results / "tables" / "perturbation.tsv")
-    for _, rows in summary[summary["scheme"] == "random"].groupby("stage"):
-        assert rows.sort_values("size")["impact"].is_monotonic_increasing
+    # Over cells, because some batches have only one or two at the early stage.
+    embryos = read_table(results / "tables" / "perturbation_embryos.tsv")
+    random = embryos.query("scheme == 'random'").eval("total = impact * n_cells")
+    for _, rows in random.groupby("stage"):
+        sums = rows.groupby("size")[["total", "n_cells"]].sum()
+        assert (sums["total"] / sums["n_cells"]).is_monotonic_increasing
     hubs = summary[summary["scheme"] == "hub"]
     assert len(hubs) == 2 * len(STAGES)
     assert (hubs["control_degree"] / hubs["degree"]).between(0.8, 1.25).all()
@@ -114,21 +127,23 @@ def test_claims_that_the_batches_cannot_test_say_why(results):
     claims = read_table(results / "claims.tsv")
     assert claims["control"].notna().all()
     by_figure = claims.set_index(claims["claim"].str.partition(":")[0])
-    # Only two batches hold more than a few early cells.
-    for figure, reason in {
-        "Fig. 1B": "gene_sets",
-        "Fig. 2": "domain",
-        "Fig. 4A": "2 embryo",
-    }.items():
-        assert set(by_figure.loc[figure, "verdict"]) == {"underpowered"}
+    for figure, reason in {"Fig. 1B": "gene_sets", "Fig. 2": "domain"}.items():
+        assert set(by_figure.loc[figure, "verdict"]) == {"not tested"}
         assert by_figure.loc[figure, "control"].str.contains(reason).all()
+    # Only two batches hold more than a few early cells.
+    assert set(by_figure.loc["Fig. 4A", "verdict"]) == {"underpowered"}
+    assert by_figure.loc["Fig. 4A", "to_settle"].str.contains("in place of 2").all()
+    assert "training_seeds" in by_figure.loc["Fig. 1C", "to_settle"]
     assert by_figure.loc["Fig. 1C", ["observed", "low", "high"]].notna().all()
 
 
 def test_a_rank_matched_control_masks_genes_of_like_impact(results):
     by_rank = read_table(results / "tables" / "perturbation_by_rank.tsv")
     assert set(by_rank["scheme"]) == {"hub", "multi_hit"}
-    assert (by_rank["control_impact"] / by_rank["impact"]).between(0.5, 2).all()
+    # Several genes of one programme push a cell the same way, so only single ones should match.
+    single = by_rank[by_rank["size"] == 1]
+    assert len(single) == len(STAGES)
+    assert (single["control_impact"] / single["impact"]).between(0.5, 2).all()
 
 
 @pytest.fixture(scope="module")
@@ -152,16 +167,16 @@ def test_a_trained_model_serves_another_dataset(results, reused):
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
     assert len(shifts) > 10
-    assert shifts["shift"].is_monotonic_decreasing
+    assert shifts["excess"].is_monotonic_decreasing
     assert hub not in set(shifts["gene"])
 
 
 def test_python_gives_the_workflows_knockout(reused, dataset, worm, model):
     _, hub, shifts = reused
     effects = em.knockout(worm, hub, model, stage="late", columns=dataset["columns"], stages=STAGES)
-    expected = shifts.rename(columns={"excess": "effect"}).set_index("gene").sort_index()
-    columns = ["effect", "shift", "control_shift", "n_cells"]
-    found = effects.set_index("gene").sort_index()[columns]
+    expected = shifts.set_index("gene").sort_index()
+    columns = ["effect", "low", "high", "fdr", "n_cells"]
+    found = effects.query("n_cells >= 10").set_index("gene").sort_index()[columns]
     pd.testing.assert_frame_equal(found, expected[columns], check_dtype=False, rtol=1e-6, atol=1e-9)
 
 

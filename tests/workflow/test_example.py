@@ -5,12 +5,14 @@ import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import embryome as em
 from embryome.tables import read_table
+from report_pages import Report
 
 PROJECT = Path(__file__).parents[2]
 PACKAGE = "workflow/scripts/embryome"
@@ -30,7 +32,8 @@ def project(snakemake, tmp_path_factory):
     """A copy of the workflow that has built the example, and that the tests may edit."""
     folder = tmp_path_factory.mktemp("example") / "with a space"
     copy_project(folder)
-    snakemake(folder, project=folder)
+    printed = snakemake(folder, project=folder, command="embryome")
+    (folder / "console.txt").write_text(printed)
     return folder
 
 
@@ -67,8 +70,20 @@ def test_every_figure_is_built_and_every_claim_is_judged(project, dataset):
         assert (results / f"figures/fig{number}.png").read_bytes().startswith(b"\x89PNG")
     claims = read_table(results / "claims.tsv")
     assert list(claims)[:7] == ["claim", "paper", "observed", "low", "high", "control", "verdict"]
-    assert {*claims.verdict} - {"not tested"} == {"supported", "not supported", "underpowered"}
+    assert set(claims.verdict) - {"not tested"} == {"supported", "not supported", "underpowered"}
     assert "(simulated data)" in (results / "overview.html").read_text()
+
+
+def test_the_atlas_supports_what_was_planted_over_three_models(project):
+    results = project / "results/simulated-atlas"
+    claims = read_table(results / "claims.tsv").set_index("claim")
+    hourglass, trend = (claims.filter(like=k, axis=0).iloc[0] for k in ("4B", "lateral mesoderm"))
+    assert hourglass.verdict == trend.verdict == "supported"
+    assert trend.rests_on.endswith("3 trained models")
+    truth = read_table(results / "simulated/true_trends.tsv")
+    calls = read_table(results / "tables/domain_calls.tsv").merge(truth)
+    signs = calls.call.map({"rising": 1, "falling": -1}).dropna()
+    assert (signs == calls.direction[signs.index]).all()
 
 
 @pytest.mark.parametrize("stage", [16, 32])
@@ -94,6 +109,17 @@ def test_python_draws_the_same_figure(project, dataset, name, tmp_path):
     assert (tmp_path / "again.png").read_bytes() == (
         run.folder / f"figures/{name}.png"
     ).read_bytes()
+
+
+def test_python_draws_an_atlas_of_the_first_release_which_has_no_curves(project, tmp_path):
+    newer = shutil.ignore_patterns("similarity_curves.tsv", "domain_calls.tsv")
+    shutil.copytree(project / "results/simulated-atlas/tables", tmp_path / "tables", ignore=newer)
+    titles = [
+        axes.get_title()
+        for name in ("fig1", "fig2", "fig3")
+        for axes in em.results(tmp_path).figure(name).axes
+    ]
+    assert {"Cell similarity", "periderm", "Each type once,\nas sequenced"} <= {*titles}
 
 
 def test_python_reads_every_table_and_names_a_wrong_one(project):
@@ -124,6 +150,67 @@ def test_the_python_tutorial_runs_and_uses_every_public_function(project, tmp_pa
     assert (made["modes"].signal, made["modes"].caveat) == (True, "")
     assert made["modes"].p == pytest.approx(run.table("signal_stage32").p.iloc[0])
     assert "<svg" in Path("fig4.svg").read_text()
+
+
+def test_the_console_is_short_and_ends_with_the_findings(project):
+    lines = (project / "console.txt").read_text().splitlines()
+    assert len(lines) < 150
+    assert sum("] Training the model" in line for line in lines) == 1
+    ending = "\n".join(lines[-30:])
+    for dataset in FIGURES:
+        claims = read_table(project / "results" / dataset / "claims.tsv")
+        assert f"Of {len(claims)} claims: {(claims.verdict == 'supported').sum()} supp" in ending
+        assert f"Open results/{dataset}/report.html" in ending
+    assert "localrule train:" in Path(lines[-1].partition(": ")[2]).read_text()
+
+
+def test_the_atlass_report_shows_the_runs_tables(project, browser):
+    run = em.results(project / "results/simulated-atlas")
+    page = Report(browser, run.folder / "report.html")
+    assert "The data are simulated" in page.text
+    assert run.claims.claim.iloc[-1] in page.open("claims").text
+
+    edges = run.table("networks/late")
+    page.look_up(gene := edges.source.iloc[-1])
+    assert all(f"late {target} " in page.text for target in edges.target[edges.source == gene])
+    course = run.table("gene_courses").set_index("gene").loc[gene]
+    assert page.traces()[0]["y"] == pytest.approx(course.tolist(), rel=1e-3)
+
+    page.find("#about-gene td button")[0].click()
+    own = run.table("module_genes").query("gene == @gene").programme.iloc[0]
+    activity = run.table("programme_activity").query(f"programme == {own} and level == 'time'")
+    assert page.traces()[0]["y"] == pytest.approx(activity.activity.tolist(), rel=1e-3)
+
+    page.open("cells").choose("label", "domain")
+    sizes = {trace["name"]: len(trace["x"]) for trace in page.traces()}
+    assert sizes == run.table("umap").domain.value_counts().to_dict()
+    assert len(page.open("figures").find("section img")) == len(run.figures)
+    assert f"embryome {em.__version__} (preset `small`, seed 0)" in page.open("methods").text
+    assert page.errors() == []
+
+
+def test_the_lineages_report_paints_each_mode_on_the_embryo(project, browser):
+    run = em.results(project / "results/simulated-ascidian")
+    page = Report(browser, run.folder / "report.html").open("modes")
+    page.choose("component", "PC1")
+    painted = [value for view in page.traces() for value in view["marker"]["color"]]
+    pattern = run.table("mode_patterns_stage32").query("mode == 1 and pc == 1").value
+    assert sorted(painted) == pytest.approx(sorted(pattern), rel=1e-3)
+    assert page.errors() == []
+
+
+def test_a_panel_is_a_target_with_editable_text_at_a_columns_width(project, snakemake):
+    figures = "results/simulated-atlas/figures"
+    targets = [f"{figures}/fig5-B-85mm.svg", f"{figures}/fig5-Z.png", "--keep-going"]
+    printed = snakemake(project, *targets, project=project, command="embryome", fails=True)
+    assert "has no panel 'Z'. Its panels are: A, B, C, D" in printed
+    assert len(printed.splitlines()) < 15
+    drawing = ElementTree.parse(project / targets[0]).getroot()
+    (project / targets[0]).unlink()
+    assert float(drawing.get("width").removesuffix("pt")) == pytest.approx(85 / 25.4 * 72, abs=0.1)
+    texts = {text.text for text in drawing.findall(".//{*}text")}
+    assert {"SIMULATED DATA", "Disruption", "middle"} <= texts
+    assert "Tokens masked per trial" not in texts
 
 
 def test_a_second_run_does_nothing(planned):
@@ -161,14 +248,14 @@ def test_a_figures_code_or_setting_reruns_only_figures(project, planned):
 
 def test_a_network_setting_does_not_retrain(planned):
     rules = planned(config=atlas_with(attention={"edges_per_gene": 4}))
-    assert {"attention_network", "draw_hourglass"} <= rules
-    assert not rules & {"tokenize", "train", "embed_cells", "attention"}
+    assert {"stage_network", "draw_hourglass"} <= rules
+    assert not rules & {"tokenize", "train", "embed_cells", "link_genes"}
 
 
 def test_the_tokenizers_code_reruns_all_that_depends_on_it(project, planned):
     with appended(project / PACKAGE / "model/ranking.py", "\nCHANGED = True\n"):
         rules = planned()
-    assert {"tokenize", "train", "attention", "draw_hourglass"} <= rules
+    assert {"tokenize", "train", "link_genes", "draw_hourglass"} <= rules
     assert not rules & {"qc", "simulate_atlas", "expression"}
 
 

@@ -22,7 +22,11 @@ ATLAS_SIZES = {
     "qc": {"min_genes": 30},
     "tokens": {"max_tokens": 32},
     "model": {"width": 32, "feed_forward": 64},
+    # The paper's task and networks, with a recipe that suits so few cells.
+    "training": {"task": "masked_tokens", "start": "informed", "epochs": 4, "batch_size": 16},
+    "network": {"method": "attention"},
     "enrichment": {"permutations": 100},
+    "controls": {"training_seeds": [], "draws": 5},
     "trends": {"resamples": 100},
     "umap": {"max_cells": 200},
     "perturbation": {"cells": 30, "repeats": 1, "hubs": 3},
@@ -70,7 +74,10 @@ def test_the_papers_config_leads_from_the_archives_to_every_figure(snakemake, tm
             assert (folder / f"figures/fig{number}.pdf").read_bytes().startswith(b"%PDF")
 
     given = ad.read_h5ad(atlas / "atlas.h5ad")
-    assert (ad.read_h5ad(zebrahub / "counts.h5ad").X != given.X).nnz == 0
+    stored = ad.read_h5ad(zebrahub / "counts.h5ad")
+    assert stored.shape == given.shape
+    given = given[stored.obs_names, stored.var_names]
+    assert (stored.X != given.X).nnz == 0
     cells = read_table(zebrahub / "tables/cells.tsv")
     for column in ("domain", "cell_type"):
         assert cells[column].tolist() == given.obs[column].tolist()

@@ -14,11 +14,9 @@ properties:
         minimum: 0
         default: 4
       max_pooled_sd:
-        description: A gene's pooled SD must be under this. The paper's value is 0.05; a narrower model's cosines vary more.
-        type: number
+        description: A gene's pooled SD must be under this. Without it, a model of the paper's task has the paper's 0.05. One of hidden molecules has no limit, since its cosines do not crowd near 1.
+        type: [number, "null"]
         exclusiveMinimum: 0
-        default: 0.05
-        presets: {small: 0.2}
       min_genes:
         description: A time point, domain or cell type needs this many kept genes to get a median.
         type: integer
@@ -37,7 +35,7 @@ properties:
         default: 8
         presets: {small: 1}
   enrichment:
-    description: Tests of gene sets, on genes ranked by similarity and on those that send or receive attention.
+    description: Tests of gene sets, on genes ranked by similarity, on modules and on the roles of `influence`.
     type: object
     properties:
       min_size:
@@ -92,6 +90,7 @@ properties:
             - organogenesis
             - angiogenesis
             - poiesis
+            - transcription factor # so that it fits both, and does not pass for housekeeping
           housekeeping:
             - metabolic
             - biosynthetic
@@ -123,7 +122,7 @@ properties:
         minimum: 100
         default: 10000
       significance:
-        description: The level for calling a trend (as a false discovery rate over domains) or a difference in timing.
+        description: The level of the paper's own tests of a trend (as a false discovery rate over domains) and of timing. They decide no claim.
         type: number
         exclusiveMinimum: 0
         maximum: 0.2
@@ -174,11 +173,11 @@ properties:
         minimum: 1
         default: 20
   influence:
-    description: The genes that mostly send or mostly receive attention.
+    description: The genes that others draw on most, and those that mostly draw on others.
     type: object
     properties:
       share:
-        description: The share of the judged genes that are called senders, and the share called receivers.
+        description: The share of the judged genes that are called influencers, and the share called influenced.
         type: number
         exclusiveMinimum: 0
         maximum: 0.5

@@ -10,8 +10,7 @@ def atlas_stages(dataset):
 
 
 def can_have_waist(dataset):
-    stages, focus = atlas_stages(dataset), setting(dataset, "perturbation.focus_stage")
-    return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+    return CATALOGUE["can_have_waist"](DATASETS[dataset])
 
 
 def is_planted(dataset):
@@ -21,6 +20,8 @@ def is_planted(dataset):
 STAGES = has_setting("stages")
 DOMAINS = has_setting("columns.domain")
 CELL_TYPES = has_setting("columns.cell_type")
+BATCHES = has_setting("columns.batch")
+KNOCKOUTS = has_setting("knockout")
 BEST_TRIAL = has_setting("search.use_best")
 GENE_SETS = Need(lambda name: has_source(name, "gene_sets"), "The config names no `gene_sets`.")
 FACTORS = Need(
@@ -51,6 +52,31 @@ def per_training_seed(pattern):
     return each(pattern, seed=lambda dataset: setting(dataset, "controls.training_seeds"))
 
 
+def per_network_seed(pattern):
+    """The same, but none for a network that is known to need no model."""
+
+    def seeds(dataset):
+        needs_model = setting(dataset, "network.method") not in ("denoised", "coexpression")
+        return setting(dataset, "controls.training_seeds") * needs_model
+
+    return each(pattern, seed=seeds)
+
+
+def network_step(name, *keys):
+    """Params for a step that imports the file of `network.method` by its name."""
+
+    def method_code(wildcards):
+        method = setting(wildcards.dataset, "network.method")
+        dotted = f"embryome.atlas.networks.methods.{method}"
+        if read_module(dotted) is None:
+            raise WorkflowError(
+                f"Config: network.method: there is no {method!r}. docs/networks.md lists them."
+            )
+        return code_digest(dotted)
+
+    return step(name, *keys, "inference", "device", "seed") | dict(method=method_code)
+
+
 def libraries(wildcards):
     found = gene_set_libraries(wildcards.dataset)
     return {f"library_{name}": path for name, path in found.items()}
@@ -70,7 +96,8 @@ OPTIONAL_ANALYSES = [
     (DOMAINS, "Figure 2", "fig2"),
     (CELL_TYPES, "Figure 3", "fig3"),
     (STAGES, "Figure 4 and regulatory influence", "fig4 influence"),
-    (GENE_SETS, "Terms enriched in regulatory influence", ""),
+    (STAGES, "Modules, and what marks each stage", "modules"),
+    (GENE_SETS, "Terms enriched in modules and in regulatory influence", ""),
     (WAIST, "Controls of the hourglass", "fig4_controls"),
     (DOMAINS, "Collective modes in the latent space", "latent_modes"),
 ]
@@ -86,5 +113,7 @@ def atlas_targets(dataset):
             yield from figures(*names.split())
         else:
             yield Skipped(analysis, need.reason)
+    if setting(dataset, "knockout"):
+        yield from figures("knockouts")
     if setting(dataset, "mask.genes"):
         yield from (f"tables/gene_shifts/{stage}.tsv" for stage in atlas_stages(dataset))

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,17 +14,20 @@ import torch
 import yaml
 from anndata import AnnData
 
-from embryome.api.counts import WHERE, raw_counts
+from embryome.api.counts import WHERE, by_name, raw_counts
 from embryome.arrays import Bools, Floats
 from embryome.atlas.qc import kept_cells, labelled_quality
 from embryome.errors import InputError
+from embryome.inputs.cell_sheet import as_text
 from embryome.inputs.counts import Counts
+from embryome.inputs.messages import suggest
+from embryome.inputs.name_order import with_genes_in_order
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.encoder import Encoder
-from embryome.model.gate import judge
+from embryome.model.gate import judge, rival_warning
 from embryome.model.hardware import choose_device
 from embryome.model.quality import model_quality
-from embryome.model.tokenizer import Tokenizer, own_vocabulary
+from embryome.model.tokenizer import HIDDEN_MOLECULES, Tokenizer, batch_numbers, own_vocabulary
 from embryome.model.tokens import Tokens, Vocabulary
 from embryome.settings.defaults import dataset_settings
 from embryome.store.metrics import read_metrics
@@ -67,20 +70,22 @@ class Zebraformer:
         For example: `adata.obsm["X_zebraformer"] = model.embed(adata)`.
         """
         counts = raw_counts(adata, self.settings)
-        tokens = self._tokens(counts, np.ones(len(counts.cells), dtype=bool))
-        return cell_embeddings(self.encoder(**self.settings["inference"]), tokens.ids)
+        tokens = self._tokens(counts, np.ones(len(counts.cells), dtype=bool), with_counts=False)
+        return cell_embeddings(
+            self.encoder(**self.settings["inference"]), tokens.ids, levels=tokens.levels
+        )
 
     def tokenize(self, adata: AnnData) -> Tokens:
-        """Each cell's genes by rank, matched by name. `kept` marks the cells that pass QC."""
+        """Each cell's tokens and counts, with genes matched by name. `kept` marks QC's choice."""
         counts = raw_counts(adata, self.settings)
         kept = kept_cells(counts.blocks(), counts.genes, self.settings["qc"], where=str(WHERE))
-        return self._tokens(counts, kept)
+        return self._tokens(counts, kept, with_counts=True)
 
-    def _tokens(self, counts: Counts, kept: Bools) -> Tokens:
+    def _tokens(self, counts: Counts, kept: Bools, *, with_counts: bool) -> Tokens:
         genes = counts.genes.index.tolist()
         require_shared_genes(self.vocabulary, genes, where="the model's vocabulary")
         tokenizer = Tokenizer(self.vocabulary, genes, max_tokens=self.bert.max_tokens)
-        tokens = tokenizer.whole(counts.blocks(), kept)
+        tokens = tokenizer.whole(counts.blocks(), kept, counts=with_counts)
         if tokenizer.gene_totals.any():
             is_poor = tokenizer.coverage()["share_of_counts_outside"] > 0.5
             (log.warning if is_poor else log.info)(tokenizer.describe_coverage())
@@ -115,14 +120,22 @@ def own_torch_state(*, device: str, threads: int) -> Iterator[None]:
 
 def own_tokens(adata: AnnData, settings: Mapping[str, Any]) -> Tokens:
     """After QC, with a vocabulary made from these cells."""
-    counts = raw_counts(adata, settings)
+    counts = with_genes_in_order(raw_counts(adata, settings))
     qc = labelled_quality(
         counts.blocks(), counts.cells, counts.genes, settings["qc"], where=str(WHERE)
     )
     kept = qc.cells["kept"].to_numpy(dtype=bool)
-    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes)
+    vocabulary = own_vocabulary(counts.blocks, kept, qc.genes, task=settings["training"]["task"])
     tokenizer = Tokenizer(vocabulary, qc.genes["gene"].tolist(), **settings["tokens"])
-    return tokenizer.whole(counts.blocks(), kept)
+    tokens = tokenizer.whole(counts.blocks(), kept)
+    if (column := settings["columns"]["batch"]) is None:
+        return tokens
+    if column not in adata.obs:
+        hint = suggest(column, map(str, adata.obs.columns))
+        raise InputError(
+            f"The AnnData has no column {column!r}, which `columns.batch` names. {hint}"
+        )
+    return replace(tokens, batches=batch_numbers(as_text(adata.obs[column])))
 
 
 def train(adata: AnnData, **settings: Any) -> Zebraformer:
@@ -139,7 +152,7 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
             "`train` takes neither `pretrained` nor `search.use_best`. Open a trained model with "
             "`load`, or pass the sections of a run's search/best.json as settings."
         )
-    tokens = own_tokens(adata, settings)
+    tokens = own_tokens(by_name(adata), settings)
     with own_torch_state(device=settings["device"], threads=settings["model_threads"]):
         model, curve = train_model(tokens, settings)
         bert = Bert.of(model)
@@ -147,7 +160,7 @@ def train(adata: AnnData, **settings: Any) -> Zebraformer:
     verdict = judge(quality, **settings["gate"], origin=settings["training"]["start"])
     if not verdict.passed:
         raise InputError(verdict.message)
-    log.info(verdict.message)
+    (log.warning if rival_warning(quality) else log.info)(verdict.message)
     scores = pd.Series(quality, name="value").rename_axis("metric")
     return Zebraformer(bert, tokens.vocabulary, settings, scores, curve)
 
@@ -171,6 +184,8 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
     vocabulary, bert = pretrained_vocabulary(folder), Bert.read(folder)
     stored = read_json(folder / SETTINGS) if (folder / SETTINGS).is_file() else {}
     kept: dict[str, Any] = {"inference": {"mixed_precision": False}}  # unless the folder says
+    if vocabulary.weights is None:
+        kept["preset"] = "paper"  # whose limits suit a model of the paper's task
     kept |= {key: stored[key] for key in (*TRAINING, *USE) if key in stored}
     run, quality = folder.resolve().parent, None
     is_in_run = folder.resolve().name == "model" and (run / "gate/verdict.json").is_file()
@@ -178,6 +193,11 @@ def load(folder: str | PathLike[str], **settings: Any) -> Zebraformer:
         latest = yaml.safe_load((run / "settings.yaml").read_bytes())["settings"]
         kept |= {key: latest[key] for key in ("preset", "seed", *USE)}
     kept["tokens"] = {"max_tokens": bert.max_tokens}
+    # The folder's format tells the task. A setting that has since been removed no longer matters.
+    recipe = kept.get("training", {})
+    known = dataset_settings("atlas")["training"]
+    task = "masked_tokens" if vocabulary.weights is None else HIDDEN_MOLECULES
+    kept["training"] = {key: recipe[key] for key in recipe if key in known} | {"task": task}
     chosen = dataset_settings("atlas", **overlaid(kept, settings))
     if is_in_run:
         verdict = read_json(run / "gate/verdict.json")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,23 +12,27 @@ from scipy import sparse
 
 from embryome.arrays import Ints
 from embryome.atlas import balance
-from embryome.atlas.networks.samples import ControlSample, SampledCounts
+from embryome.atlas.networks.samples import ControlSample
+from embryome.atlas.similarity.count_similarity import CountSimilarity
 from embryome.errors import InputError
-from embryome.model.tokenizer import Tokenizer
-from embryome.model.tokens import Tokens, Vocabulary
+from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, Tokenizer, joined, sample_of
+from embryome.model.tokens import Tokens
 from embryome.replicates import has_embryos
 from embryome.streams import stream
 
 DESIGN = ["stage", "stage_order", "cells", "median_counts", "embryos", "embryos_left_out"]
 DESIGN += ["time_points", "embryos_drawn", "cells_drawn", "depth", "embryos_shared"]
+DESIGN += ["cells_used", "embryos_in_all"]
+TRIES = 10  # draws of embryos for each one that is kept, to learn how many cells they hold
 DrawnCells = tuple[dict[str, Ints], pd.DataFrame]
 log = logging.getLogger(__name__)
 
 
 class EqualDepth(NamedTuple):
-    tokens: Tokens  # of the thinned counts; a cell that is too shallow is not kept
+    tokens: Tokens  # thinned. A cell that is too shallow is not kept, and a drawn one has counts.
     sample: ControlSample
     design: pd.DataFrame  # by stage
+    count_similarity: pd.DataFrame  # by embryo and group of its cells
 
 
 def by_embryo(
@@ -39,27 +44,36 @@ def by_embryo(
     permutations: int,
     rng: np.random.Generator,
 ) -> DrawnCells:
-    """Each embryo gives the same number of its `deep` cells to each stage that it is in."""
+    """Every stage of a draw has as many embryos, which give it as many of their `deep` cells."""
     units = deep.groupby(["stage_order", "embryo"])
-    sizes = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
-    quota = balance.cells_per_embryo(sizes, most=most)
-    sample = np.array([rng.permutation(u.index)[:quota] for _, u in units if len(u) >= quota])
-    stages = np.unique(cells.loc[sample[:, 0], "stage_order"], return_inverse=True)[1]
-    names = pd.factorize(cells.loc[sample[:, 0], "embryo"])[0]
+    by_stage = [stage.to_numpy() for _, stage in units.size().groupby("stage_order")]
+    fewest = balance.fewest_cells(by_stage, most=most)
+    pools = [rng.permutation(unit.index)[:most] for _, unit in units if len(unit) >= fewest]
+    sizes, owners = np.array([*map(len, pools)]), cells.loc[[pool[0] for pool in pools]]
+    stages = np.unique(owners["stage_order"], return_inverse=True)[1]
+    names = pd.factorize(owners["embryo"])[0]
     is_shared = np.bincount(names)[names] > 1
     spanning = partial(balance.draw_spanning, names=names)
     draw = spanning if is_shared.any() else partial(balance.draw_embryos)
-    drawn = {}
-    for name, count in {"balanced": draws, "permuted": permutations}.items():
-        embryos = draw(stages, draws=count, permuted=name == "permuted", rng=rng)
-        drawn[name] = sample[embryos].reshape(count, len(sizes), -1)
+    counts = {"balanced": draws, "permuted": permutations}
+    tried = {
+        name: draw(stages, draws=TRIES * count, permuted=name == "permuted", rng=rng)
+        for name, count in counts.items()
+    }
+    held = (balance.matched_sizes(each, sizes).sum(axis=1) for each in tried.values() if len(each))
+    total = int(min(np.quantile(each, balance.SHORT_DRAWS, method="lower") for each in held))
+    drawn = {
+        name: balance.cells_of_draws(tried[name], pools, total=total, draws=count, rng=rng)
+        for name, count in counts.items()
+    }
 
-    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[sample.ravel()]))
+    whole, used = (rows.groupby("stage_order") for rows in (cells, cells.loc[np.hstack(pools)]))
     design = used.agg(embryos=("embryo", "nunique"), time_points=("time", "nunique"))
     return drawn, design.assign(
         embryos_left_out=whole["embryo"].nunique() - design["embryos"],
         embryos_shared=np.bincount(stages, is_shared).astype(int),
-        embryos_drawn=embryos.shape[2],
+        embryos_in_all=names.max() + 1,
+        embryos_drawn=balance.embryos_per_draw(stages),
     )
 
 
@@ -72,6 +86,7 @@ def by_cell(deep: pd.DataFrame, *, most: int, draws: int, rng: np.random.Generat
     )
     design = stages.agg(time_points=("time", "nunique"))
     design = design.assign(embryos=0, embryos_left_out=0, embryos_shared=0, embryos_drawn=0)
+    design["embryos_in_all"] = 0
     return {"balanced": balanced, "permuted": balanced[:0]}, design
 
 
@@ -108,7 +123,10 @@ def draw_cells(
     whole = cells.groupby("stage_order").agg(
         stage=("stage", "first"), cells=("counts", "size"), median_counts=("counts", "median")
     )
-    design = whole.join(design).assign(cells_drawn=drawn["balanced"].shape[2], depth=depth)
+    used = [len(np.unique(stage)) for stage in drawn["balanced"].swapaxes(0, 1)]
+    design = whole.join(design).assign(
+        cells_drawn=drawn["balanced"].shape[2], depth=depth, cells_used=used
+    )
     return drawn, design.reset_index()[DESIGN]
 
 
@@ -131,7 +149,7 @@ def equal_depth(
     `cells` has each one's `time`, `embryo`, `stage` and `stage_order`.
     """
     rng = stream(seed, "atlas.equal_depth")
-    cells = cells.reset_index(drop=True).assign(counts=totals)[tokens.kept]
+    labels, cells = cells, cells.reset_index(drop=True).assign(counts=totals)[tokens.kept]
     times = pd.factorize(cells["time"])[0]
     depth = depth or balance.common_depth(totals[tokens.kept], times, quantile=depth_quantile)
     drawn, design = draw_cells(
@@ -142,25 +160,22 @@ def equal_depth(
         permutations=permutations,
         rng=rng,
     )
-    is_drawn = np.zeros(len(totals), dtype=bool)
+    with_counts = sample_of(tokens.kept, MOST_CELLS_WITH_COUNTS)
     for rows in drawn.values():
-        is_drawn[rows] = True
+        with_counts[rows] = True
 
     own = tokens.vocabulary
-    vocabulary = Vocabulary(own.genes, balance.medians_at_depth(own.medians, depth))
+    vocabulary = replace(own, medians=balance.medians_at_depth(own.medians, depth))
     tokenizer = Tokenizer(vocabulary, genes, max_tokens=tokens.ids.shape[1])
-    ids, sampled, start = np.empty_like(tokens.ids), [], 0
+    similarity = CountSimilarity(labels, tokens.kept & (totals >= depth), genes=len(genes))
+    parts, start = [], 0
     for block in blocks:
         span = slice(start, start := start + block.shape[0])
         thinned = balance.thin(block, depth, rng=rng)
-        ids[span] = tokenizer.ids(thinned)
-        sampled.append(thinned[is_drawn[span]].astype(np.int32))
-    stacked = sparse.vstack(sampled, format="csr")
-    counts = SampledCounts(
-        np.flatnonzero(is_drawn), stacked.indptr, tokenizer.tokens[stacked.indices], stacked.data
-    )
+        parts.append(tokenizer.encode(thinned, tokens.kept[span], with_counts[span]))
+        similarity.add(thinned, span)
 
     share = (cells["counts"] >= depth).mean()
     log.info(f"The controls thin each cell to {depth:,} counts, which {share:.0%} of cells reach.")
-    kept = tokens.kept & ids.any(axis=1)
-    return EqualDepth(Tokens(ids, kept, vocabulary), ControlSample(**drawn, counts=counts), design)
+    tokens = replace(joined(parts), batches=tokens.batches)
+    return EqualDepth(tokens, ControlSample(**drawn), design, similarity.table())

@@ -53,8 +53,8 @@ ATLAS = {
         "developmental_axis",
         genes=table("similarity_summary"),
         cells=table("cell_similarity"),
-        embryos=table("cell_similarity_by_embryo"),
         umap=table("umap"),
+        curves=table("similarity_curves"),
         enrichment=(table("enrichment_over_time"), "gene_sets"),
     ),
     "fig1_terms": drawing(
@@ -68,21 +68,38 @@ ATLAS = {
         summary=table("similarity_summary"),
         trends=table("domain_trends"),
         lines=table("domain_trend_lines"),
+        curves=table("similarity_curves"),
+        calls=table("domain_calls"),
     ),
     "fig3": drawing(
         "cell_type_timing",
         summary=table("similarity_summary"),
         units=table("cell_type_quartiles"),
         tests=table("cell_type_timing"),
+        curves=table("similarity_curves"),
     ),
     "fig4": drawing(
-        "hourglass", degrees=table("network_degrees"), networks=table("network_topology")
+        "hourglass",
+        degrees=table("network_degrees"),
+        networks=table("network_topology"),
+        levels=(table("control_stages"), "waist"),
     ),
     "fig4_controls": drawing(
         "hourglass_controls",
         design=table("control_design"),
         levels=table("control_stages"),
         waists=table("control_waists"),
+    ),
+    "modules": drawing(
+        "modules",
+        "stages",
+        programmes=table("programmes"),
+        modules=table("module_summary"),
+        genes=table("module_genes"),
+        links=table("module_links"),
+        activity=table("programme_activity"),
+        markers=table("stage_markers"),
+        edges=table("module_drawn_edges"),
     ),
     "influence": drawing(
         "influence",
@@ -94,6 +111,9 @@ ATLAS = {
         "hub_perturbation", summary=table("perturbation"), embryos=table("perturbation_embryos")
     ),
     "figS5": drawing("perturbation_schemes", summary=table("perturbation")),
+    "knockouts": drawing(
+        "knockouts", effects=table("knockouts"), summary=table("knockout_summary")
+    ),
     "latent_modes": drawing(
         "latent_modes",
         **{
@@ -176,7 +196,48 @@ LINEAGE = {
         recalls=(table("power_recalls_stage{stage}_embryos{}"), "power_sizes"),
     ),
 }
-FIGURES = {"atlas": ATLAS, "lineage": LINEAGE}
+MODEL_QUALITY = "model_quality"  # no argument of `draw`: the page reads it, to warn of a weak model
+WITHOUT_MODEL = {"qc"}
+CLAIMS = "claims"  # nor is this: the page writes the verdicts beneath the figure
+# A figure does without these, which an unfinished run or one of the first release may lack.
+DISPENSABLE = ("claims.tsv", table("similarity_curves"), table("domain_calls"))
+# How the claims that each figure shows begin. That of training is drawn even if the run stops.
+CLAIMS_OF = {
+    "developmental_axis": "Fig. 1",
+    "enriched_terms": "Fig. 1B",
+    "domain_trends": "Fig. 2",
+    "cell_type_timing": "Fig. 3",
+    "hourglass": "Fig. 4",
+    "hourglass_controls": "Fig. 4",
+    "hub_perturbation": "Fig. 5",
+    "perturbation_schemes": "Fig. S5",
+}
+
+
+def from_model(figure: Drawing) -> Drawing:
+    tables = {**figure.tables, MODEL_QUALITY: table("model_quality")}
+    return figure._replace(
+        tables=tables | ({CLAIMS: "claims.tsv"} if figure.module in CLAIMS_OF else {})
+    )
+
+
+FIGURES = {
+    "atlas": {
+        name: each if name in WITHOUT_MODEL else from_model(each) for name, each in ATLAS.items()
+    },
+    "lineage": LINEAGE,
+}
+
+
+def can_have_waist(settings: Mapping) -> bool:
+    stages, focus = list(settings["stages"]), settings["perturbation"]["focus_stage"]
+    return len(stages) >= 3 and focus not in (stages[0], stages[-1])
+
+
+def find_drawing(kind: str, name: str) -> tuple[Drawing | None, str]:
+    """The figure of that name, and the stage in its name."""
+    stem, suffix, stage = name.partition("_stage")
+    return FIGURES[kind].get(stem + suffix + "{stage}" * bool(suffix)), stage
 
 
 def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[object]]:
@@ -187,6 +248,8 @@ def values_of(settings: Mapping, stages: object) -> Callable[[str], Iterable[obj
             return settings["power"]["embryos"]
         if which == "trained":
             return [""] * (not settings["pretrained"])
+        if which == "waist":
+            return [""] * can_have_waist(settings)
         if which == "gene_sets":
             return [""] * (bool(settings["gene_sets"]) or settings["simulate"] is not None)
         return getattr(stages, which)()

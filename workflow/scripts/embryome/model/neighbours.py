@@ -16,18 +16,24 @@ from embryome.replicates import has_embryos
 from embryome.streams import stream
 
 COMPONENTS = 50
+TOLERANCE = 0.03  # squared, it bounds the relative error of each component's variance
 FOLDS = 5
 LABELS = ("cell_type", "time", "domain")
-COLUMNS = ["label", "held_out", "method", "cells", "accuracy", "low", "high"]
+COLUMNS = ["label", "held_out", "method", "cells", "embryos", "accuracy", "low", "high"]
 COLUMNS += ["trained_lead", "lead_low", "lead_high"]
 
 
 def principal_components(counts: csr_matrix, *, rng: np.random.Generator) -> Floats:
     """Of log(1 + count), after each cell is scaled to the median total."""
-    median_total = np.median(np.asarray(counts.sum(axis=1)))
-    logs = (normalize(counts.astype(np.float32), norm="l1") * np.float32(median_total)).log1p()
-    n_components = min(COMPONENTS, min(counts.shape) - 1)
-    pca = PCA(n_components, svd_solver="arpack", random_state=int(rng.integers(2**31)))
+    # In place, since the counts of a large atlas take gigabytes.
+    logs = counts.astype(np.float32)
+    del counts
+    median_total = np.median(np.asarray(logs.sum(axis=1)))
+    logs = normalize(logs, norm="l1", copy=False)
+    logs.data *= median_total
+    np.log1p(logs.data, out=logs.data)
+    n_components, seed = min(COMPONENTS, min(logs.shape) - 1), int(rng.integers(2**31))
+    pca = PCA(n_components, svd_solver="arpack", tol=TOLERANCE, random_state=seed)
     return pca.fit_transform(logs)
 
 
@@ -38,21 +44,24 @@ def random_folds(n_cells: int, *, rng: np.random.Generator) -> Ints:
 def is_predicted(embeddings: Floats, labels: Ints, folds: Ints, *, neighbours: int) -> Floats:
     """1 where the vote of the nearest cells of other folds is right, by cosine after centring.
 
-    All are NaN if some fold leaves too few cells outside it, or there is only one label.
+    A cell whose label no other fold has cannot be predicted, and gets NaN. So do all cells, if
+    some fold leaves too few outside it, or fewer than two labels are left.
     """
-    if len(np.unique(labels)) < 2 or len(folds) - np.bincount(folds).max() < neighbours:
+    can_be_known = pd.Series(folds).groupby(labels).transform("nunique").to_numpy() > 1
+    n_labels = len(np.unique(labels[can_be_known]))
+    if n_labels < 2 or len(folds) - np.bincount(folds).max() < neighbours:
         return np.full(len(labels), np.nan)
     units = normalize(embeddings - embeddings.mean(axis=0))
     voter = KNeighborsClassifier(neighbours, algorithm="brute")
     predicted = cross_val_predict(voter, units, labels, groups=folds, cv=LeaveOneGroupOut())
-    return (predicted == labels).astype(float)
+    return np.where(can_be_known, predicted == labels, np.nan)
 
 
 def neighbour_accuracy(
     embeddings: Mapping[str, Floats],
     counts_of: Callable[[Bools], csr_matrix],
     cells: pd.DataFrame,
-    kept: Bools,
+    learned: Bools,
     *,
     accuracy_cells: int,
     neighbours: int,
@@ -61,12 +70,13 @@ def neighbour_accuracy(
 ) -> pd.DataFrame:
     """For each label of `cells`, from each embedding and from PCA, with the first one's lead.
 
-    `counts_of` gives the counts of the cells that it is asked for.
+    `learned` marks the cells that the model learns from. PCA is fitted on them all, and every
+    method is scored on one sample of them. `counts_of` gives the counts of the cells asked for.
     """
     rng = stream(seed, "atlas.neighbour_accuracy")
-    chosen = np.sort(rng.permutation(np.flatnonzero(kept))[:accuracy_cells])
+    chosen = np.sort(rng.permutation(np.flatnonzero(learned))[:accuracy_cells])
     methods = {name: points[chosen] for name, points in embeddings.items()}
-    methods["PCA"] = principal_components(counts_of(np.isin(np.arange(len(kept)), chosen)), rng=rng)
+    methods["PCA"] = principal_components(counts_of(learned), rng=rng)[learned.cumsum()[chosen] - 1]
     cells = cells.iloc[chosen]
 
     rows = []
@@ -84,11 +94,13 @@ def neighbour_accuracy(
                     for points in methods.values()
                 ]
             )
-            scores = np.hstack([hits, hits[:, :1] - hits])
-            found = embryo_means(scores, embryos, resamples=resamples, rng=rng)
+            is_scored = np.isfinite(hits[:, 0]) | np.isnan(hits).all()
+            scores = np.hstack([hits, hits[:, :1] - hits])[is_scored]
+            owners, names = pd.factorize(embryos[is_scored])
+            found = embryo_means(scores, owners, resamples=resamples, rng=rng)
             leads = found[len(methods) :]
             rows += [
-                (label, held_out, method, len(labels), *accuracy, *lead)
+                (label, held_out, method, len(scores), len(names), *accuracy, *lead)
                 for method, accuracy, lead in zip(methods, found, leads, strict=False)
             ]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -18,6 +18,7 @@ SECTIONS = {
         "atlas_input",
         "atlas_model",
         "atlas_analysis",
+        "atlas_network",
         "atlas_controls",
         "atlas_bridge",
         "atlas_simulation",
@@ -188,13 +189,17 @@ def resolve(user: Tree, shipped: Tree, schemas: dict[str, Tree]) -> tuple[list[s
     for name in defined:
         own = own_settings(name, defined, shipped["datasets"], schemas)
         schema = schemas[own["kind"]]
-        settings = with_defaults(merge(shared, own, schema), schema, own.get("preset", "paper"))
+        preset = own.get("preset", schema["properties"]["preset"]["default"])
+        settings = with_defaults(merge(shared, own, schema), schema, preset)
         settings["simulated"] |= settings["simulate"] is not None
         if settings["kind"] == "lineage":
             settings["copies"] = settings["sides"] if settings["symmetric"] else 1
             is_table = re.search(r"\.(tsv|csv|txt)(\.gz)?$", settings["gene_names"] or "", re.I)
             settings["gene_table"] = settings["gene_names"] if is_table else None
             settings["gene_names"] = None if is_table else settings["gene_names"]
+        elif settings["controls"]["training_seeds"] is None:
+            steps = () if settings["pretrained"] else (1, 2)
+            settings["controls"]["training_seeds"] = [settings["seed"] + step for step in steps]
         datasets[name] = settings
 
     run = user.get("run") or list(user.get("datasets", {})) or shipped["run"]

@@ -8,19 +8,23 @@ and dropped before the next. Too many for memory go through files, a shard of th
 import logging
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
+from scipy import sparse
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.similarity.cosines import LEVELS, pair_moments
 from embryome.model.embeddings import gene_embeddings, longest_first
 from embryome.model.encoder import Encoder
 from embryome.model.hardware import rows_held, rows_per_batch
+from embryome.model.levels import leading_tokens
 from embryome.model.tokens import PAD, Tokens
+from embryome.progress import with_bar
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,18 @@ def blocks_of_like_size(sizes: Ints, *, max_rows: int) -> Iterator[Ints]:
         stop = min(stop, start + max(1, max_rows // longest))
         yield order[start:stop]
         start = stop
+
+
+def grouped_means(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+    """As `grouped_moments`, from sums alone and so with no variance."""
+    rows = np.flatnonzero(keys >= 0)
+    distinct, group, sizes = np.unique(keys[rows], return_inverse=True, return_counts=True)
+    members = sparse.csr_array(
+        (np.ones(len(rows), np.float32), (group, rows)), (len(sizes), len(keys))
+    )
+    squares = np.square(members @ units.cpu().numpy(), dtype=float).sum(axis=1)
+    pairs = np.where(sizes > 1, sizes * (sizes - 1.0), np.nan)
+    return distinct, sizes, (squares - sizes) / pairs, np.full(len(sizes), np.nan)
 
 
 def grouped_moments(units: torch.Tensor, keys: Ints) -> tuple[Ints, Ints, Floats, Floats]:
@@ -98,26 +114,47 @@ def by_shard(
             del stored
 
 
+def with_every_gene(tokens: Tokens) -> Tokens:
+    """Each cell's tokens, and after them its other genes, if its counts are at hand.
+
+    Hidden molecules keeps the most informative genes, which would leave housekeeping ones untested.
+    """
+    if tokens.levels is None or tokens.molecules is None:
+        return tokens
+    most, weights = tokens.ids.shape[1], tokens.vocabulary.weight_of_token
+    length = max(most, tokens.counts.getnnz(axis=1).max())
+    ids, levels = leading_tokens(tokens.counts, weights, length=length, max_tokens=most)
+    ids[:, :most], levels[:, :most] = tokens.ids, tokens.levels
+    return replace(tokens, ids=ids, levels=levels)
+
+
 def embryo_tables(
-    encoder: Encoder, tokens: Tokens, labels: dict[str, np.ndarray], cells: Ints, *, max_rows: int
+    encoder: Encoder,
+    tokens: Tokens,
+    labels: dict[str, np.ndarray],
+    cells: Ints,
+    *,
+    max_rows: int,
+    variances: bool,
 ) -> Iterator[pd.DataFrame]:
     """The moments of one embryo's `cells` at one time point, at each level that has labels."""
     cells = longest_first(tokens.ids, cells)
-    ids = tokens.ids[cells]
+    context, own = tokens.ids.shape[1], with_every_gene(tokens.rows(cells))
+    ids, in_order = own.ids, np.arange(len(cells))
     cell_of_row, token_of_row = np.nonzero(ids != PAD)[0], ids[ids != PAD]
     # Beside its embedding, a row has its number and a share of the results.
     max_rows = rows_held(encoder.device, rows=max_rows, row_bytes=4 * encoder.width + 16)
     shard_of_row = plan_shards(np.bincount(token_of_row), max_rows=max_rows)[token_of_row]
     batches = (
         F.normalize(batch.hidden[batch.mask], dim=1)
-        for batch in gene_embeddings(encoder, tokens.ids, cells)
+        for batch in gene_embeddings(encoder, ids, in_order, levels=own.levels, context=context)
     )
-    size = tokens.vocabulary.size
+    size, moments = tokens.vocabulary.size, grouped_moments if variances else grouped_means
     for rows, units in by_shard(batches, shard_of_row, encoder):
         for level in (level for level in LEVELS if level in labels):
             names, group = np.unique(labels[level][cells], return_inverse=True)
             group = np.where(names[group] == "", -1, group)[cell_of_row[rows]]
-            keys, counts, mean, variance = grouped_moments(units, group * size + token_of_row[rows])
+            keys, counts, mean, variance = moments(units, group * size + token_of_row[rows])
             if len(keys):
                 yield pd.DataFrame(
                     {
@@ -142,10 +179,12 @@ def gene_cosines(
     memory_gb: float,
     jobs: int,
     part: int = 0,
+    variances: bool = True,
 ) -> Iterator[pd.DataFrame]:
     """A table for each time point, with a row for each embryo, group of its cells and gene.
 
-    The time points are dealt among `jobs` calls, of which this is number `part`.
+    The time points are dealt among `jobs` calls, of which this is number `part`. The variances
+    take most of the time, and only a limit on the SD needs them.
     """
     labels = {
         name: values.astype("string").fillna("").to_numpy(object)
@@ -154,10 +193,13 @@ def gene_cosines(
     max_rows = max(1, int(memory_gb * 1e9) // (4 * encoder.width))
     is_used = tokens.kept & (labels["time"] != "") & (labels["embryo"] != "")
     orders = cells["time_order"].to_numpy(float)
-    for order in np.unique(orders[is_used & (orders % jobs == part)]):
+    own = np.unique(orders[is_used & (orders % jobs == part)])
+    for order in with_bar(own, "Comparing genes at each time point"):
         at_time, tables = np.flatnonzero(is_used & (orders == order)), list[pd.DataFrame]()
         for embryo in np.unique(labels["embryo"][at_time]):
             members = at_time[labels["embryo"][at_time] == embryo]
             log.debug(f"{labels['time'][members[0]]}, {embryo}: {len(members)} cells")
-            tables += embryo_tables(encoder, tokens, labels, members, max_rows=max_rows)
+            tables += embryo_tables(
+                encoder, tokens, labels, members, max_rows=max_rows, variances=variances
+            )
         yield pd.concat(tables, ignore_index=True)

@@ -15,7 +15,7 @@ def needing_embryos(settings: Mapping[str, Any]) -> Iterator[str]:
     yield "Intervals over embryos, and so the verdict on every claim"
     yield "Neighbour accuracy on held-out embryos (random cells are held out instead)"
     yield "The filter `similarity.min_embryos` (each time point's cells are pooled)"
-    if len(settings["stages"]) >= 3:
+    if len(settings["stages"]) >= 3 and settings["controls"]["permutations"]:
         yield "The hourglass's test against permuted stage labels"
     if settings["columns"]["domain"]:
         yield "Collective modes in the latent space"
@@ -34,7 +34,8 @@ def skipped_analyses(
     return skipped
 
 
-def run_record(settings: Mapping[str, Any]) -> dict[str, Any]:
+def run_record(settings: Mapping[str, Any], *, version: str) -> dict[str, Any]:
     libraries = {found.name: found.version for found in importlib.metadata.distributions()}
+    libraries["embryome"] = version  # a clone or a conda environment has not installed it
     versions = {"python": platform.python_version(), **dict(sorted(libraries.items()))}
     return {"settings": dict(settings), "versions": versions}
