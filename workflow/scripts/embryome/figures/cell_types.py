@@ -70,15 +70,17 @@ def draw_confidence(axes: Axes, cells: pd.DataFrame) -> None:
 
 
 def draw_importance(axes: Axes, node: pd.Series, genes: pd.DataFrame) -> None:
-    axes.barh(range(len(genes)), genes.importance.fillna(0), color="0.8", height=0.85)
-    for row, (gene, is_dropped) in enumerate(zip(genes.gene, genes.importance.isna(), strict=True)):
-        label = gene + " (dropped)" * is_dropped
-        colour = GREY if is_dropped else "black"
-        axes.text(0.02, row, label, va="center", color=colour, size="small", clip_on=True)
-    axes.set(xlim=(0, 1), ylim=(len(genes) - 0.4, -0.6), yticks=[], xlabel="Share of SHAP")
+    axes.barh(range(len(genes)), genes.importance.fillna(0), color="0.6", height=0.8)
+    axes.set_yticks(range(len(genes)), genes.gene, size="x-small")
+    for label, is_dropped in zip(axes.get_yticklabels(), genes.importance.isna(), strict=True):
+        label.set_color(GREY if is_dropped else "black")
+    axes.tick_params(axis="y", length=0, pad=1.5)
+    axes.set(xlim=(0, 1), ylim=(len(genes) - 0.4, -0.6), xlabel="Gene's importance")
     is_bound = math.isclose(node.p_value * (node.draws + 1), 1)
-    test = f"p {'≤' if is_bound else '='} {node.p_value:.2g}, {node.null}"
-    axes.set_title(f"{node.node}: PAC {node.pac:.2f}\n{test}", size="medium")
+    lines = [f"{node.node}: p {'≤' if is_bound else '='} {node.p_value:.2g}"]
+    lines.append(f"{node.pac:.0%} of pairs unsure")
+    lines += ["provisional"] * (node.null == "rotation")
+    axes.set_title("\n".join(lines), size="small")
 
 
 def draw_points(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from embryome.figures.embryo import View, draw_contacts_on, draw_embryo
 from embryome.figures.interaction_graph import draw_graph
 from embryome.figures.stage_rows import heading, split_rows
-from embryome.figures.style import DIVERGING, GREY, PALETTE, label_panels, new_figure, note
+from embryome.figures.style import DIVERGING, GREY, PALETTE, PANEL, label_panels, new_figure, note
 
 TEXT_COLUMNS = ("caveat",)
 VIEWS: tuple[View, ...] = ("animal", "vegetal")
@@ -156,6 +156,7 @@ def draw(
     for row, letter, mode in zip(rows, "FGHIJKLM", modes.itertuples(), strict=False):
         embryos, loadings = row.subfigures(1, 2, width_ratios=[5, 1], squeeze=False)[0]
         look: dict[str, Any] = {"weight": 700, "color": "black" if mode.stands_out else GREY}
+        look["gid"] = PANEL + letter
         embryos.suptitle(
             f"{letter}   {mode_title(mode)}", x=0.005, ha="left", size="medium", **look
         )
