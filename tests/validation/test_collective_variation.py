@@ -95,7 +95,7 @@ def test_the_planted_model_is_detectable(record):
 
 def by_least_squares(draws, terms):
     """With the default settings: how many of the terms rank in the top 20."""
-    named = NamedLayout(LAYOUT, SHAPES[32].blastomeres, [])
+    named = NamedLayout(LAYOUT, SHAPES[32].blastomeres, list("abcdefgh"))
     fitted, _ = sparse_search(named, draws, sparse=dataset_settings("lineage")["sparse"])
     ranks = fitted.term_ranks[[*map(candidate_terms(LAYOUT).index, terms)]]
     return int((ranks <= min(20, fitted.groups_kept)).sum())
