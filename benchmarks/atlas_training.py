@@ -6,7 +6,6 @@ FOLDER keeps the counts for the next run, and needs 8 GB. CORES 0 only simulates
 """
 
 import json
-import resource
 import shutil
 import sys
 from itertools import repeat
@@ -66,10 +65,9 @@ def main(place: str, tenths: str = "10", cores: str = "2") -> None:
     (folder / "config.json").write_text(json.dumps({"datasets": {"large": DATASET}}))
     command = [*snakemake_command(cores), "results/large/cell_embeddings.h5ad"]
     seconds, peak = timed_run(command, folder)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(jobs_by_rule(folder / "results/large"))
     print(
-        f"{cells:,} cells: {seconds:.0f} s, {used.ru_utime + used.ru_stime:.0f} CPU s and "
+        f"{cells:,} cells: {seconds:.0f} s and "
         f"{peak:.1f} GB. At Zebrahub's size the target is 1,800 s and 8 GB."
     )
 

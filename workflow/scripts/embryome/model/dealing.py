@@ -7,6 +7,8 @@ from scipy.sparse import csr_matrix
 
 from embryome.arrays import Floats, Ints
 
+TOSSES_AT_ONCE = 2**20
+
 
 class Halves(NamedTuple):
     seen: csr_matrix
@@ -15,9 +17,12 @@ class Halves(NamedTuple):
 
 def heads(tosses: Ints, rng: np.random.Generator) -> Ints:
     """Binomial draws with a fair coin. Counting random bits is ten times as fast as NumPy's."""
-    bits = rng.integers(2**63, size=len(tosses), dtype=np.uint64)
-    drawn = np.bitwise_count(bits >> (63 - np.minimum(tosses, 63)).astype(np.uint64))
-    drawn, many = drawn.astype(np.int64), np.flatnonzero(tosses > 63)
+    drawn = np.empty_like(tosses)
+    for start in range(0, len(tosses), TOSSES_AT_ONCE):
+        part = np.minimum(tosses[start : start + TOSSES_AT_ONCE], 63)
+        bits = rng.integers(2**63, size=len(part), dtype=np.uint64)
+        drawn[start : start + len(part)] = np.bitwise_count(bits >> (63 - part).astype(np.uint64))
+    many = np.flatnonzero(tosses > 63)
     drawn[many] = rng.binomial(tosses[many], 0.5)
     return drawn
 
@@ -26,18 +31,19 @@ def deal(counts: csr_matrix, rng: np.random.Generator, shares: Floats | None = N
     """A molecule is seen with its cell's chance in `shares`, or else with one of a half."""
 
     def holding(values: Ints) -> csr_matrix:
-        half = csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape, copy=True)
+        half = csr_matrix((values, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
         half.eliminate_zeros()
         return half
 
-    whole = counts.data.astype(np.int64)
+    whole = counts.data.astype(np.int32, copy=False)
     if shares is None:
         seen = heads(whole, rng)
     else:
         chances = np.repeat(shares, np.diff(counts.indptr))
-        seen, many = (rng.random(len(whole)) < chances).astype(np.int64), np.flatnonzero(whole != 1)
+        seen, many = (rng.random(len(whole)) < chances).astype(np.int32), np.flatnonzero(whole != 1)
         seen[many] = rng.binomial(whole[many], chances[many])
-    return Halves(holding(seen), holding(whole - seen))
+    hidden = whole - seen  # first, because `holding` overwrites its values
+    return Halves(holding(seen), holding(hidden))
 
 
 def target_shares(hidden: csr_matrix) -> csr_matrix:

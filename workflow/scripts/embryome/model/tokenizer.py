@@ -44,12 +44,28 @@ def own_vocabulary(blocks: Blocks, kept: Bools, genes: pd.DataFrame, *, task: st
     return replace(vocabulary, weights=token_weights(axes))
 
 
-def joined(parts: Sequence[Tokens]) -> Tokens:
-    first = parts[0]
-    ids, kept = (np.concatenate([vars(part)[key] for part in parts]) for key in ("ids", "kept"))
-    levels = None if first.levels is None else np.vstack([np.asarray(p.levels) for p in parts])
-    counts = None if first.molecules is None else sparse.vstack([p.counts for p in parts], "csr")
-    return Tokens(ids, kept, first.vocabulary, levels, counts)
+def stacked(blocks: list[csr_matrix]) -> csr_matrix:
+    """It empties the list as it goes, so that the counts are never in memory twice."""
+    shape = sum(block.shape[0] for block in blocks), blocks[0].shape[1]
+    ends = np.concatenate([[0], *(np.diff(block.indptr) for block in blocks)]).cumsum()
+    data, indices = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.int32)
+    end = ends[-1]
+    while blocks:
+        block = blocks.pop()
+        span = slice(end - block.nnz, end)
+        data[span], indices[span], end = block.data, block.indices, span.start
+    return csr_matrix((data, indices, ends), shape=shape)
+
+
+def joined(parts: Iterable[Tokens]) -> Tokens:
+    bare, blocks = list[Tokens](), list[csr_matrix]()
+    for part in parts:
+        bare.append(replace(part, molecules=None))
+        blocks += [] if part.molecules is None else [part.molecules]
+    first = bare[0]
+    ids, kept = (np.concatenate([vars(part)[key] for part in bare]) for key in ("ids", "kept"))
+    levels = None if first.levels is None else np.vstack([np.asarray(p.levels) for p in bare])
+    return Tokens(ids, kept, first.vocabulary, levels, stacked(blocks) if blocks else None)
 
 
 def batch_numbers(names: pd.Series) -> Ints:
@@ -93,10 +109,8 @@ class Tokenizer:
     def whole(self, blocks: Iterable[csr_matrix], kept: Bools, *, counts: bool = True) -> Tokens:
         flags = np.column_stack([kept, sample_of(kept, MOST_CELLS_WITH_COUNTS)])
         return joined(
-            [
-                self.encode(block, rows[:, 0], rows[:, 1] if counts else None)
-                for block, rows in beside(blocks, flags)
-            ]
+            self.encode(block, rows[:, 0], rows[:, 1] if counts else None)
+            for block, rows in beside(blocks, flags)
         )
 
     def coverage(self) -> dict[str, float]:
