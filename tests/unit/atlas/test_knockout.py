@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,10 +22,16 @@ from embryome.figures.knockouts import draw
 from embryome.model.embeddings import cell_embeddings
 from embryome.model.levels import token_levels
 from embryome.model.tokens import PAD, Tokens, Vocabulary
-from tiny_atlas import SETTINGS, tiny_atlas, tiny_model
+from tiny_atlas import SETTINGS, tiny_atlas
 
 OPTIONS = {"cells": 60, "min_cells": 10, "seed": 3}
 FACTOR, HOUSEKEEPER = "tf14", "mt-1"
+
+
+@functools.cache
+def trained_model():
+    """The few dozen steps of the shared tiny model do not teach it the modules."""
+    return em.train(tiny_atlas(), **SETTINGS | {"training": {"epochs": 30}})
 
 
 @pytest.fixture
@@ -33,12 +41,12 @@ def rng():
 
 @pytest.fixture(scope="module")
 def tokens():
-    return tiny_model().tokenize(tiny_atlas())
+    return trained_model().tokenize(tiny_atlas())
 
 
 @pytest.fixture(scope="module")
 def removal(tokens):
-    return removal_for(tiny_model().encoder(), tokens)
+    return removal_for(trained_model().encoder(), tokens)
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +134,7 @@ def test_controls_are_other_genes_of_like_abundance(removal, cells, tokens):
 
 def test_a_planted_module_falls_without_its_factor_and_nothing_changes():
     adata = tiny_atlas().copy()
-    effects = em.knockout(adata, FACTOR, tiny_model())
+    effects = em.knockout(adata, FACTOR, trained_model())
     assert list(effects.columns[:3]) == ["gene", "effect", "fdr"]
     assert effects["effect"].abs().is_monotonic_decreasing
     assert FACTOR not in set(effects["gene"])
@@ -143,7 +151,7 @@ def test_a_factor_with_shuffled_counts_has_no_discovery_though_the_model_knows_i
     counts, column = adata.X.toarray(), adata.var_names.get_loc(FACTOR)
     counts[:, column] = rng.permutation(counts[:, column])
     adata.X, adata.obs = sparse.csr_matrix(counts), adata.obs.drop(columns="embryo")
-    effects = em.knockout(adata, FACTOR, tiny_model())
+    effects = em.knockout(adata, FACTOR, trained_model())
     assert effects["fdr"].min() > 0.05
     assert effects[["low", "high"]].isna().all(axis=None)
 
@@ -162,7 +170,7 @@ def test_a_masked_token_model_gives_signed_effects_and_is_labelled(caplog):
 def test_python_gives_the_screens_numbers_whatever_else_is_screened(screened, cells):
     stages = {stage: list(rows["time"].unique()) for stage, rows in cells.groupby("stage")}
     settings = {"stages": stages, "mask": {"cells": 60}, "seed": 3}
-    effects = em.knockout(tiny_atlas(), FACTOR, tiny_model(), stage="late", **settings)
+    effects = em.knockout(tiny_atlas(), FACTOR, trained_model(), stage="late", **settings)
     expected = screened.stages.query("knockout == @FACTOR and stage == 'late'")
     columns = ["gene", "effect", "low", "high", "fdr"]
     pd.testing.assert_frame_equal(
@@ -197,14 +205,14 @@ def test_an_atlas_with_no_stages_is_one_group_and_an_empty_group_is_not_tested(r
 
 def test_a_gene_that_no_cell_has_gives_an_empty_table_and_says_why(caplog):
     adata = tiny_atlas()[:50, tiny_atlas().var_names != FACTOR]
-    effects = em.knockout(adata, FACTOR, tiny_model())
+    effects = em.knockout(adata, FACTOR, trained_model())
     assert effects.empty
     assert "fdr" in effects
     assert f"{FACTOR}: Not tested: only 0 cell(s) hold it" in caplog.text
 
 
 def test_mistakes_are_named():
-    adata, model = tiny_atlas()[:50].copy(), tiny_model()
+    adata, model = tiny_atlas()[:50].copy(), trained_model()
     with pytest.raises(em.InputError, match=f"Did you mean '{FACTOR}'"):
         em.knockout(adata, FACTOR.swapcase(), model)
     with pytest.raises(em.InputError, match="no gene to mask"):
@@ -228,7 +236,7 @@ def test_cells_with_a_gene_are_counted_by_stage_after_quality_control():
 
 
 def test_each_side_of_a_trial_gets_its_own_impact(tokens):
-    encoder, (first, second) = tiny_model().encoder(), np.flatnonzero(tokens.lengths > 9)[:2]
+    encoder, (first, second) = trained_model().encoder(), np.flatnonzero(tokens.lengths > 9)[:2]
     sides = {"masked": [[0], [1, 2]], "control": [[], [7, 8]], "rank_control": [[], [0, 3]]}
     trials = pd.DataFrame({"row": [first, second]} | sides)
     table = with_impacts(encoder, tokens, trials)

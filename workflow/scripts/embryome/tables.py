@@ -32,5 +32,11 @@ def read_tables(paths: Iterable[Path], *, text: Iterable[str] = ()) -> pd.DataFr
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
 
+def read_stages(paths: Iterable[Path], stages: Iterable[str]) -> pd.DataFrame:
+    """One table for each stage, as one that has the column `stage`."""
+    tables = dict(zip(stages, map(read_table, paths), strict=True))
+    return pd.concat(tables, names=["stage"]).reset_index("stage")
+
+
 def write_table(table: pd.DataFrame, path: Path) -> None:
     table.to_csv(path, sep="\t", index=False)

@@ -1,6 +1,5 @@
 """What a dataset's run found, left out and used, and its report."""
 
-import pandas as pd
 import yaml
 
 from embryome.claims.verdicts import TEXT_COLUMNS
@@ -10,7 +9,7 @@ from embryome.report.overview import overview
 from embryome.report.page import Contents, report_page
 from embryome.report.run_record import run_record, skipped_analyses
 from embryome.steps.job import Job
-from embryome.tables import read_table, read_tables, write_table
+from embryome.tables import read_stages, read_tables, write_table
 
 TABLE = "table_"
 TEXT = (*TEXT_COLUMNS, "caveat", "knockout", "factors", "first_stage", "last_stage")
@@ -21,8 +20,10 @@ def run(job: Job) -> None:
     named = [key for key in job.input if key.startswith(TABLE)]
     tables = {key.removeprefix(TABLE): read_tables(job.input.all(key), text=TEXT) for key in named}
     if networks := job.input.all("networks"):
-        by_stage = dict(zip(settings["stages"], map(read_table, networks), strict=True))
-        tables["edges"] = pd.concat(by_stage, names=["stage"]).reset_index("stage")
+        tables["edges"] = read_stages(networks, settings["stages"])
+    if "patterns" in tables:
+        stages = tables["shares"]["stage"].unique()
+        tables["positions"] = read_stages(job.input.all("table_positions"), stages)
     figures = {path.stem: path for path in job.input.all("figures")}
     cells, simulated = tables.get("cells"), settings["simulated"]
     skipped = skipped_analyses(job.settings["skipped"], cells, settings)
