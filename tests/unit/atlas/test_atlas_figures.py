@@ -19,7 +19,7 @@ from embryome.figures import (
     enriched_terms,
     hourglass,
 )
-from embryome.figures.page import write_verdicts
+from embryome.figures.margins import write_margins
 
 GENES = [f"gene{index}" for index in range(200)]
 GSEA = {"min_size": 8, "max_size": 100, "permutations": 100, "seed": 0}
@@ -126,6 +126,7 @@ def test_figure_4_says_when_no_power_law_can_be_fitted():
 
 def test_a_figure_shows_its_verdicts():
     claims = [Claim("It dips.", "", 2, 1, 3, verdict="supported"), not_tested(Claim("It", ""), "")]
-    write_verdicts(figure := Figure(), claims_table(claims))
+    figure = Figure()
+    write_margins(figure, figure.bbox_inches, warnings=[], remarks=[], claims=claims_table(claims))
     shown = [text.get_text() for text in figure.texts]
-    assert shown == ["supported", "It dips. 2 (1 to 3)", "not tested", "It"]
+    assert shown == ["It dips. 2 (1 to 3)", "supported", "It", "not tested"]
