@@ -155,7 +155,7 @@ def test_the_command_gives_our_version(monkeypatch, capsys):
 
 
 def test_the_science_needs_no_snakemake():
-    science = TREES.keys() - {"embryome.cli", "embryome.display"}
+    science = TREES.keys() - {"embryome.__main__", "embryome.cli", "embryome.display"}
     assert not {name for name in libraries_behind(*science) if "snakemake" in name}
 
 

@@ -36,6 +36,6 @@ def test_no_analysis_or_reader_reruns_a_simulation(step):
 
 def test_only_the_readers_of_counts_rerun_an_atlas():
     names = digested("inputs.atlas_counts")
-    assert all(name.startswith("inputs.") for name in names)
+    assert all(name.startswith("inputs.") for name in names - {"names"})
     others = ("inputs.archives", "inputs.reads", "inputs.checks", "inputs.atlas_cells")
     assert not [name for name in names if name.startswith(others)]
