@@ -7,12 +7,14 @@ from pathlib import Path
 import hypothesis
 import pytest
 import yaml
+from threadpoolctl import threadpool_limits
 
 PROJECT = Path(__file__).parents[1]
 
-# Each worker has one core. This must come before numpy or torch is imported.
+# Each worker has one core. This must come before torch is imported.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = os.environ["EMBRYOME_TEST_CORES"] = "1"
+    threadpool_limits(1)  # a plugin of pytest has imported numpy already
 
 hypothesis.settings.register_profile(
     "quick", max_examples=25, derandomize=True, deadline=None, database=None

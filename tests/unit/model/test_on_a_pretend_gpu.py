@@ -154,7 +154,7 @@ def perturb(encoder, tokens):
 def similarity(encoder, tokens, max_rows=10**9):
     cells = np.arange(len(tokens.ids))
     labels = {name: np.full(len(cells), "a") for name in ("time", "embryo")}
-    list(embryo_tables(encoder, tokens, labels, cells, max_rows=max_rows))
+    list(embryo_tables(encoder, tokens, labels, cells, max_rows=max_rows, variances=True))
 
 
 INFERENCE = {
