@@ -8,10 +8,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.text import Text
 from sklearn.metrics import adjusted_rand_score
 
 import embryome as em
-from embryome.tables import read_table
+from embryome.tables import read_table, write_table
 from report_pages import Report
 
 PROJECT = Path(__file__).parents[2]
@@ -120,6 +121,19 @@ def test_python_draws_an_atlas_of_the_first_release_which_has_no_curves(project,
         for axes in em.results(tmp_path).figure(name).axes
     ]
     assert {"Cell similarity", "periderm", "Each type once,\nas sequenced"} <= {*titles}
+
+
+def test_python_draws_a_run_from_before_the_likelihood_with_a_warning(project, tmp_path):
+    older = shutil.copytree(project / "results/simulated-ascidian", tmp_path / "older")
+    for name in ("left_right", "held_out_likelihoods"):
+        for path in older.glob(f"tables/{name}_stage*.tsv"):
+            path.unlink()
+    shares = read_table(path := older / "tables/mode_shares_stage32.tsv")
+    write_table(shares.drop(columns=["low", "high", "stability", "visible", "stands_out"]), path)
+    for name, panel in (("fig6", None), ("fig7", "F")):
+        texts = em.results(older).figure(name, panel=panel).findobj(Text)
+        shown = " ".join(text.get_text() for text in texts if text.get_visible())
+        assert "older run" in " ".join(shown.split())
 
 
 def test_python_reads_every_table_and_names_a_wrong_one(project):

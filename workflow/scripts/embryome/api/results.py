@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+def can_go(path: Path) -> bool:
+    return path.name.startswith(DISPENSABLE) and not path.exists()
+
+
 @dataclass(frozen=True)
 class Results:
     """One dataset's folder of results. Nothing here changes it."""
@@ -80,8 +84,7 @@ class Results:
         except ValueError as error:
             raise InputError(f"{self.folder} cannot give {name}. {error}") from None
         files = {key: [self.folder / path for path in listed] for key, listed in paths.items()}
-        lacking = [self.folder / path for path in DISPENSABLE if not (self.folder / path).exists()]
-        files = {key: listed for key, listed in files.items() if {*listed}.isdisjoint(lacking)}
+        files = {key: listed for key, listed in files.items() if not any(map(can_go, listed))}
         if absent := [path for listed in files.values() for path in listed if not path.exists()]:
             raise InputError(
                 f"{name} is drawn from {some(absent, limit=3)}, which the run did not write. "

@@ -199,8 +199,11 @@ LINEAGE = {
 MODEL_QUALITY = "model_quality"  # no argument of `draw`: the page reads it, to warn of a weak model
 WITHOUT_MODEL = {"qc"}
 CLAIMS = "claims"  # nor is this: the page writes the verdicts beneath the figure
-# A figure does without these, which an unfinished run or one of the first release may lack.
-DISPENSABLE = ("claims.tsv", table("similarity_curves"), table("domain_calls"))
+# A figure does without the files that begin so, which an unfinished or older run may lack.
+DISPENSABLE = (
+    *("claims.tsv", "similarity_curves", "domain_calls"),
+    *("held_out_likelihoods_stage", "hypothesis_estimates_stage", "left_right_stage"),
+)
 # How the claims that each figure shows begin. That of training is drawn even if the run stops.
 CLAIMS_OF = {
     "developmental_axis": "Fig. 1",

@@ -60,7 +60,10 @@ def draw_comparison(axes: Axes, points: pd.DataFrame, score: pd.Series) -> None:
 
 
 def draw(
-    scores: pd.DataFrame, covariances: pd.DataFrame, likelihoods: pd.DataFrame, gains: pd.DataFrame
+    scores: pd.DataFrame,
+    covariances: pd.DataFrame,
+    likelihoods: pd.DataFrame | None = None,
+    gains: pd.DataFrame | None = None,
 ) -> Figure:
     stages = stages_in(scores)
     figure = new_figure(height=2.5 * len(stages))
@@ -71,12 +74,16 @@ def draw(
         values = points[["measured", "low", "high", "predicted"]].to_numpy()
         low, high = values.min(initial=0), values.max(initial=0)
         limits = low - 0.04 * (high - low), high + 0.04 * (high - low)
-        own = gains[(gains.stage == stage) & (gains.measure == "held-out gain")]
-        own, models = own.set_index("subject"), list(fits.index.drop("none"))
-        alone = f"With no interactions, the fitted η is {fits.eta['none']:.2f}."
-        heading(row, fits, f"{leader(own, models)} {alone}")
         first, *panels = row.subplots(1, 1 + len(FAMILY_COLOURS))
-        draw_gains(first, likelihoods[likelihoods.stage == stage], own, models)
+        alone = f"With no interactions, the fitted η is {fits.eta['none']:.2f}."
+        if likelihoods is None or gains is None:
+            heading(row, fits, alone)
+            note(first, "This older run has no held-out likelihood.", width=16)
+        else:
+            own = gains[(gains.stage == stage) & (gains.measure == "held-out gain")]
+            own, models = own.set_index("subject"), list(fits.index.drop("none"))
+            heading(row, fits, f"{leader(own, models)} {alone}")
+            draw_gains(first, likelihoods[likelihoods.stage == stage], own, models)
         for name, axes in zip(FAMILY_COLOURS, panels, strict=True):
             if name in fits.index:
                 draw_comparison(axes, points[points.hypothesis == name], fits.loc[name])

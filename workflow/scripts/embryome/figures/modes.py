@@ -18,6 +18,7 @@ from embryome.figures.style import DIVERGING, GREY, PALETTE, PANEL, label_panels
 TEXT_COLUMNS = ("caveat",)
 VIEWS: tuple[View, ...] = ("animal", "vegetal")
 LEAST_VISIBLE = 0.5  # of a mode, that must lie between cells which the data can tell apart
+OLDER_RUN = "This older run's modes are by least squares, which can make up left-right ones."
 TERMS_LISTED, LONGEST_TERM, MODES_SHOWN, GENES_SHOWN = 17, 52, 10, 6
 
 
@@ -47,9 +48,9 @@ def draw_growth(axes: Axes, growth: pd.DataFrame, wanted: float) -> None:
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
 
 
-def draw_shares(axes: Axes, shares: pd.DataFrame) -> None:
+def draw_shares(axes: Axes, shares: pd.DataFrame, method: str) -> None:
     leading = shares[shares["mode"] <= MODES_SHOWN].groupby("model", sort=False)
-    looks = ("by likelihood", PALETTE[0]), ("no interactions", GREY)
+    looks = (method, PALETTE[0]), ("no interactions", GREY)
     for (_, rows), (label, colour) in zip(leading, looks, strict=True):
         axes.plot(rows["mode"], 100 * rows.share, "o-", color=colour, markersize=2.5, label=label)
         axes.vlines(rows["mode"], 100 * rows.low, 100 * rows.high, colour, linewidth=0.7)
@@ -115,6 +116,12 @@ def side_statement(sides: pd.DataFrame) -> str:
     return f"There is a left-right mode (p {sign} {test.p:.2g}). "
 
 
+def from_older_run(shares: pd.DataFrame) -> pd.DataFrame:
+    caveats = (shares.caveat.fillna("") + f" {OLDER_RUN}").str.strip()
+    untested = {"low": np.nan, "high": np.nan, "visible": 1.0}
+    return shares.assign(caveat=caveats, stands_out=~shares.sides_opposed, **untested)
+
+
 def mode_title(mode: Any) -> str:
     interval = "" if np.isnan(mode.low) else f" ({mode.low:.1%} to {mode.high:.1%})"
     remark = "" if mode.stands_out else ". It is not clearly above noise"
@@ -131,9 +138,12 @@ def draw(
     patterns: pd.DataFrame,
     genes: pd.DataFrame,
     overlaps: pd.DataFrame,
-    sides: pd.DataFrame,
     positions: pd.DataFrame,
+    sides: pd.DataFrame | None = None,
 ) -> Figure:
+    method = "by least squares" if sides is None else "by likelihood"
+    if sides is None:
+        shares, sides = from_older_run(shares), pd.DataFrame()
     modes = shares[(shares.model == "sparse") & shares["mode"].isin(patterns["mode"])]
     heights = [2.7, 1.8, *[1.1] * len(modes), 0.55]
     figure = new_figure(height=sum(heights))
@@ -146,7 +156,7 @@ def draw(
     list_terms(terms, ranking)
     panels = middle.subplots(1, 3)
     draw_growth(panels[0], growth, summary.eta_wanted.iloc[0])
-    draw_shares(panels[1], shares)
+    draw_shares(panels[1], shares, method)
     draw_overlaps(panels[2], overlaps)
     label_panels([graph, terms, *panels])
 

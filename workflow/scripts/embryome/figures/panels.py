@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from embryome.errors import InputError
-from embryome.figures.style import PANEL
+from embryome.figures.style import HEADING, PANEL
 
 SLACK = 0.15  # inches by which the panels of one row or column may be out of line
 HANDLE = 0.45  # inches that an entry of a legend takes besides its text
@@ -79,14 +79,18 @@ def keep_only(figure: Figure, chosen: list[Axes]) -> tuple[Bbox, list[str]]:
     frame, remarks, legends = extent(chosen), [], []
     for axes in figure.axes:
         axes.set_visible(axes in chosen)
+    headings: dict[Text, bool] = {}
     for area in areas(figure):
         holds_it = any(axes.figure in areas(area) for axes in chosen)
         for text in area.texts:
-            remarks += [" ".join(text.get_text().split())] * holds_it
+            remarks += [text] * holds_it
+            headings |= {text: holds_it} if text.get_gid() == HEADING else {}
             text.set_visible(False)
         for legend in area.legends:
             legend.set_visible(False)
             legends += [legend] * holds_it
     for legend in legends:
         frame = Bbox.union([frame, beneath(figure, frame, legend).get_window_extent()])
-    return frame, remarks
+    if not any(headings.values()):  # one heading serves the whole figure
+        remarks += headings
+    return frame, [" ".join(text.get_text().split()) for text in remarks]

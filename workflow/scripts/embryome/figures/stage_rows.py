@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure, FigureBase, SubFigure
 
+from embryome.figures.style import HEADING
+
 CAUTION = "#B03A00"
 FAMILY_COLOURS = {"embryo-wide": "#555555", "sister": "#E69F00", "neighbour": "#009E73"}
 
@@ -23,4 +25,5 @@ def heading(figure: FigureBase, rows: pd.DataFrame, text: str = "") -> None:
     caveats = rows.caveat.dropna().unique()
     lines = textwrap.wrap(" ".join([f"{rows.stage.iloc[0]} cells.", text, *caveats]), 118)
     colour = CAUTION if len(caveats) else "black"
-    figure.suptitle("\n".join(lines), x=0.005, ha="left", size="medium", weight=700, color=colour)
+    title = figure.suptitle("\n".join(lines), x=0.005, ha="left", size="medium", weight=700)
+    title.set(color=colour, gid=HEADING)

@@ -20,6 +20,7 @@ GREY = "#7F7F7F"
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu_r"
 PAGE_WIDTH = 7.1  # inches: two columns of a journal
+HEADING = "heading"  # the id of a title that may carry a caveat
 PANEL = "panel-"  # and its letter: the id of a panel's label
 
 
