@@ -15,7 +15,7 @@ ONE_STAGE = {"simulate": {"embryos": {4: 3, 32: 14}}}
 CASES = {
     "training": (
         "simulated-atlas",
-        {"simulate": {"cells": 1500}, "training": {"epochs": 4}},
+        {"simulate": {"cells": 1500}, "training": {"epochs": 60}},
         "train",
         "resume/train-*.pt",
         "model/model.safetensors",

@@ -1,8 +1,11 @@
 """Real data unlike the papers': an atlas with no embryos, and a lineage with no geometry."""
 
+import time
+
 import pandas as pd
 
 from embryome.tables import read_table
+from report_pages import Report
 
 STAGES = {"early": ["B", "G3", "G4"], "middle": ["G5", "G6", "N0"], "late": ["N1", "N3", "L0"]}
 
@@ -13,7 +16,9 @@ def built(snakemake, folder, dataset):
     return results, {path.stem for path in (results / "figures").glob("*.pdf")}
 
 
-def test_amphioxus_runs_to_its_figures_with_no_embryos(snakemake, shared, tmp_path, record):
+def test_amphioxus_runs_to_its_figures_with_no_embryos(
+    snakemake, shared, tmp_path, browser, record
+):
     dataset = {
         "kind": "atlas",
         "counts": str(shared / "data" / "amphioxus" / "amphioxus.h5ad"),
@@ -25,15 +30,22 @@ def test_amphioxus_runs_to_its_figures_with_no_embryos(snakemake, shared, tmp_pa
     record("claims with a value", claims["observed"].notna().sum())
     record("claims with an interval", claims["low"].notna().sum(), "0")
     assert figures >= {"fig1", "fig3", "fig4", "fig4_controls", "fig5", "figS5", "training"}
-    assert set(claims["verdict"]) == {"underpowered"}
+    assert set(claims["verdict"]) == {"underpowered", "not tested"}
     for name in ("similarity_controls", "control_waists", "perturbation", "neighbour_accuracy"):
         table = read_table(results / "tables" / f"{name}.tsv")
         assert len(table), name
         assert table.filter(regex="(^|_)(low|high)$").isna().all(axis=None), name
     times = read_table(results / "tables" / "similarity_summary.tsv").query("level == 'time'")
-    assert times["time"].tolist() == [time for listed in STAGES.values() for time in listed]
+    assert times["time"].tolist() == [name for listed in STAGES.values() for name in listed]
     assert times["median"].notna().all()
     assert "No embryo is recorded" in (results / "skipped.tsv").read_text()
+    hubs = claims.loc[claims["claim"].str.startswith("Fig. 5"), "observed"]
+    assert hubs.notna().tolist() == [True] * 3
+
+    start, page = time.perf_counter(), Report(browser, results / "report.html")
+    record("seconds for the report to open", f"{time.perf_counter() - start:.1f}", 3)
+    assert all(page.open(view).text for view in page.views)
+    assert page.errors() == []
 
 
 def test_mouse_cleavage_runs_as_a_lineage(snakemake, shared, tmp_path, record):

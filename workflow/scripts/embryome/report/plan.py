@@ -45,12 +45,12 @@ def atlas_cost(size: CountsSize, settings: Settings) -> Cost:
     stages = len(settings["stages"])
     trials = stages * settings["perturbation"]["cells"] * settings["perturbation"]["repeats"]
     inference = per_token * (tokens + 8 * trials * tokens / size.cells)
-    networks = stages * (5 + 1e-6 * size.entries + 2e-8 * size.genes**2)
+    networks = stages * (5 + 1e-6 * size.entries + 8e-8 * size.genes**2)
     return Cost(
         serial=20 + 4e-7 * size.entries + training,
         shared=40 + (models - 1) * training + (2 + models) * inference + networks,
-        memory_gb=1 + 1.2e-8 * min(size.entries, 5e8),
-        disk_gb=0.1 + 3e-8 * size.entries,
+        memory_gb=1 + 5e-5 * size.genes + 1e-8 * min(size.entries, 5e8),
+        disk_gb=0.1 + 4e-8 * size.entries,
     )
 
 
