@@ -22,7 +22,6 @@ use rule any_step as summary with:
         **summary_params(),
 
 
-# Its file is temporary, so that it speaks each time that it is asked.
 use rule any_step as plan_dataset with:
     input:
         validation="results/{dataset}/validation.tsv",

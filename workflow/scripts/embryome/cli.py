@@ -56,6 +56,6 @@ def main() -> None:
         return print(f"embryome {__version__}")
     if {"-h", "--help"} & {*arguments}:
         print(USAGE, flush=True)
-    if arguments[:1] == ["plan"]:  # a target, which may leave the cores unsaid
-        arguments[1:1] = ["--cores", "all"]
+    if arguments[:1] == ["plan"]:  # a target that must speak each time, and needs no `--cores`
+        arguments[1:1] = ["--forcerun", "plan_dataset", "--cores", "all"]
     run_snakemake(arguments)
