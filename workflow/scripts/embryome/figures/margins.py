@@ -20,10 +20,10 @@ LETTER, BOLD_LETTER, LINE, INDENT = 0.56, 0.66, 1.4, 9.5
 def claims_shown(claims: pd.DataFrame, start: str, panel: str | None) -> pd.DataFrame:
     """Those that begin so. A single panel shows its own, and those that name no panel."""
     own = claims[claims["claim"].str.startswith(start)]
-    letters = own["claim"].str.extract(r"^Fig\. S?\d+([A-Z])", expand=False)
-    return (
-        own[letters.isna() | (letters == panel.upper())] if panel and start[-1].isdigit() else own
-    )
+    if not (panel and start[-1].isdigit()):
+        return own
+    letters = own["claim"].str.extract(r"^Fig\. S?\d+([A-Z, ]*):", expand=False).fillna("")
+    return own[(letters == "") | letters.str.contains(panel.upper(), regex=False)]
 
 
 def claim_in_words(claim: Any) -> str:
