@@ -1,74 +1,89 @@
-"""Times the CPU rules of a simulated atlas of the paper's size: `whole_atlas.py FOLDER [CORES]`.
+"""Times a simulated atlas from h5ad to the report: `whole_atlas.py FOLDER [CORES] [CELLS] [TARGET]`.
 
-It builds everything once, with a narrow model, and then times a rerun of the CPU rules. Those that
-a GPU rule waits for cannot rerun alone, so their times from the first pass are added one by one.
-That pass takes about two hours without a GPU, and is kept in FOLDER, which needs 8 GB.
+It has Zebrahub's embryos, cells and genes, as many gene sets as zebrafish have in GO Biological
+Process, and every default of the `standard` preset. FOLDER keeps the counts for the next run, and
+needs 15 GB. CORES 0 only simulates them. The time and memory of each rule go to `rules.tsv` there.
 """
 
 import json
-import subprocess
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
-import yaml
 
+from embryome.settings.defaults import dataset_settings
+from embryome.simulate.atlas import OBS_NAMES, AtlasSettings, simulate_atlas
+from embryome.store.h5ad import write_in_blocks
+from embryome.store.lists import write_list
+from embryome.tables import read_table
 from harness import PROJECT
-from workflow_runs import seconds_by_rule, snakemake_command, timed_run
+from workflow_runs import jobs_by_rule, snakemake_command, timed_run
 
-GENES, SETS = 28_677, 4_492  # as many sets as zebrafish have in GO Biological Process
-BEFORE_A_GPU_RULE = {
-    *("record_sources", "validate_atlas", "mark_validated", "atlas_counts", "atlas_cells"),
-    *("qc", "tokenize", "equal_depth", "judge_model", "accept_model"),
-    *("network_topology", "plan_perturbations"),
+CELLS, GENES, SETS = 120_444, 32_060, 4_492
+LIKE_ZEBRAHUB = {
+    "genes": GENES,
+    "cell_types": 154,
+    "depth": 40_000,
+    "cell_imbalance": 1,
+    "depth_imbalance": 1,
 }
 DATASET = {
-    "extends": "simulated-atlas",
-    "preset": "paper",
-    "simulate": {
-        "cells": 112_400,
-        "genes": GENES,
-        "cell_types": 154,
-        "depth": 40_000,
-        "cell_imbalance": 1,
-        "depth_imbalance": 1,
-    },
+    "kind": "atlas",
+    "simulated": True,
+    "counts": "atlas.h5ad",
     "gene_sets": "library.gmt",
-    "model": {"width": 32, "heads": 1, "feed_forward": 64, "dropout": 0},
-    "training": {"epochs": 1, "learning_rate": 0.004, "start": "informed"},
-    "similarity": {"max_pooled_sd": 0.2},
+    "transcription_factors": "factors.txt",
+    "columns": OBS_NAMES,
+    "stages": {
+        "early": ["10hpf", "12hpf", "14hpf"],
+        "middle": ["16hpf", "19hpf"],
+        "late": ["24hpf", "2dpf", "3dpf", "5dpf", "10dpf"],
+    },
+    "device": "cpu",
 }
 
 
-def write_library(path: Path) -> None:
+def write_library(path: Path, genes: np.ndarray) -> None:
     """A program's genes lie side by side, so the sets from a narrow window are often enriched."""
     rng, lines = np.random.default_rng(0), []
     for index, size in enumerate(rng.lognormal(3.2, 1.3, SETS).clip(5, 5000).astype(int)):
         window = GENES if index % 2 else 4 * size
-        genes = rng.integers(GENES - window + 1) + rng.choice(window, size, replace=False)
+        chosen = rng.integers(GENES - window + 1) + rng.choice(window, size, replace=False)
         kind = ("development", "metabolic process", "signaling")[index % 3]
-        lines.append("\t".join([f"{kind} {index}", "", *(f"gene{gene + 1}" for gene in genes)]))
+        lines.append("\t".join([f"{kind} {index}", "", *genes[chosen]]))
     path.write_text("\n".join(lines) + "\n")
 
 
-def main(place: str, cores: str = "2") -> None:
-    folder = Path(place)
-    if not (folder / "config.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        write_library(folder / "library.gmt")
-        (folder / "config.json").write_text(json.dumps({"datasets": {"paper-size": DATASET}}))
-    command = snakemake_command(cores)
-    subprocess.run(command, cwd=folder, check=True)
+def write_inputs(folder: Path, cells: int) -> None:
+    sizes = dataset_settings("atlas", simulate=LIKE_ZEBRAHUB | {"cells": cells})["simulate"]
+    design = read_table(PROJECT / "resources" / "zebrahub_design.tsv")
+    atlas = simulate_atlas(design, AtlasSettings(**sizes), rng=np.random.default_rng(0))
+    folder.mkdir(parents=True, exist_ok=True)
+    genes, partial = atlas.genes["gene"], folder / "partial"
+    write_library(folder / "library.gmt", genes.to_numpy())
+    write_list(genes[atlas.genes["transcription_factor"]], folder / "factors.txt")
+    write_in_blocks(partial, obs=atlas.obs, var=atlas.var, blocks=atlas.blocks(), dtype="f4")
+    partial.rename(folder / "atlas.h5ad")
 
-    profile = yaml.safe_load((PROJECT / "profiles/slurm/config.yaml").read_text())
-    untimed, results = {*profile["set-resources"], "simulate_atlas"}, folder / "results/paper-size"
-    later = set(seconds_by_rule(results).index) - untimed - BEFORE_A_GPU_RULE
-    seconds, peak = timed_run([*command, "--forcerun", *later], folder)
 
-    by_rule = seconds_by_rule(results).drop(untimed, errors="ignore")
-    earlier = by_rule.filter(BEFORE_A_GPU_RULE).sum()
-    print(by_rule.head(15))
-    print(f"{earlier:.0f} s + {seconds:.0f} s, and {peak:.1f} GB. The target is 600 s and 8 GB.")
+def main(place: str, cores: str = "2", cells: str = str(CELLS), *targets: str) -> None:
+    folder = Path(place) / f"{cells}-cells"
+    if not (folder / "atlas.h5ad").exists():
+        write_inputs(folder, int(cells))
+    (folder / "config.json").write_text(json.dumps({"datasets": {"large": DATASET}}))
+    if cores == "0":
+        return
+    shutil.rmtree(folder / "results", ignore_errors=True)
+    seconds, peak = timed_run([*snakemake_command(cores), *targets], folder)
+    by_rule = jobs_by_rule(folder / "results/large")
+    by_rule.to_csv(folder / "rules.tsv", sep="\t")
+    print(by_rule.to_string())
+    print(
+        f"{int(cells):,} cells: {seconds:.0f} s on {cores} core(s), "
+        f"{by_rule['cpu_time'].sum():.0f} s of CPU, and {peak:.1f} GB. "
+        "At Zebrahub's size the target is 3,600 s on 2 cores, and 8 GB."
+    )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ dependencies:
   - pip
   - pip:
       - datasets==5.2.0
+      - numba==0.68.1
       - numpy==2.4.6
       - openpyxl==3.1.5
       - optuna==5.1.0

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from embryome.arrays import Floats, Ints
 from embryome.model.encoder import Encoder
+from embryome.model.factored import Factored, has_factors
 from embryome.model.hardware import side_by_side
 from embryome.model.tokens import PAD, rows_of, trimmed
 from embryome.progress import with_bar
@@ -73,6 +75,10 @@ def cell_embeddings(
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
+    if levels is not None and has_factors(encoder):
+        for rows, (states, scales), genes in Factored.of(encoder).batches(ids, levels, cells):
+            embeddings[rows] = torch.cat([states, scales[:, None] * genes], dim=1).cpu().numpy()
+        return embeddings
     size = batch_size or encoder.batch_size(ids.shape[1])
     embedded = gene_embeddings(encoder, ids, cells, levels=levels, batch_size=size)
     for batch in with_bar(embedded, "Embedding cells", total=-(-len(cells) // size)):

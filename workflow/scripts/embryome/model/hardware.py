@@ -4,10 +4,13 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from embryome.errors import InputError
@@ -104,6 +107,19 @@ def side_by_side(
                 yield running.popleft().result()
     finally:
         torch.set_num_threads(threads)
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    """Finding them takes milliseconds. SciPy has a BLAS of its own, which must be among them."""
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Within it, rounding does not depend on the threads."""
+    return thread_pools().limit(limits=1, user_api="blas")
 
 
 def card_bytes(device: torch.device) -> int:

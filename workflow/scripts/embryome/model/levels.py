@@ -49,18 +49,19 @@ def leading_tokens(
 
     `counts` has a column for each token, and no stored zero. Ties go to the earlier token.
     """
-    scores = weights.astype(np.float32)[counts.indices] * np.log1p(counts.data, dtype=np.float32)
-    levels = token_levels(counts.data, max_tokens)
-    # A positive float's bits grow with it, so one integer can carry the order and both results.
-    keys = scores.view(np.int32).astype(np.int64) << TOKEN_BITS
-    keys = (keys | (2**TOKEN_BITS - 1 - counts.indices)) << LEVEL_BITS | levels
-    leading = np.zeros((counts.shape[0], length), dtype=np.int64)
-    for start in range(0, len(leading), CELLS_AT_ONCE):
+    ids = np.empty((counts.shape[0], length), dtype=np.int32)
+    levels, weights = np.empty(ids.shape, dtype=np.int8), weights.astype(np.float32)
+    for start in range(0, len(ids), CELLS_AT_ONCE):
         ends = counts.indptr[start : start + CELLS_AT_ONCE + 1]
-        sizes = np.diff(ends)
+        tokens, values = (part[ends[0] : ends[-1]] for part in (counts.indices, counts.data))
+        scores, sizes = weights[tokens] * np.log1p(values, dtype=np.float32), np.diff(ends)
+        # A positive float's bits grow with it, so one integer can carry the order and both results.
+        keys = scores.view(np.int32).astype(np.int64) << TOKEN_BITS
+        keys = (keys | (2**TOKEN_BITS - 1 - tokens)) << LEVEL_BITS | token_levels(values, max_tokens)
         table = np.zeros((len(sizes), max(sizes.max(), length)), dtype=np.int64)
-        table[np.arange(table.shape[1]) < sizes[:, None]] = keys[ends[0] : ends[-1]]
+        table[np.arange(table.shape[1]) < sizes[:, None]] = keys
         table.sort(axis=1)
-        leading[start : start + len(sizes)] = table[:, : -length - 1 : -1]
-    ids = np.where(leading > 0, ~leading >> LEVEL_BITS & 2**TOKEN_BITS - 1, 0)
-    return ids.astype(np.int32), (leading & 2**LEVEL_BITS - 1).astype(np.int8)
+        leading, rows = table[:, : -length - 1 : -1], slice(start, start + len(sizes))
+        ids[rows] = np.where(leading > 0, ~leading >> LEVEL_BITS & 2**TOKEN_BITS - 1, 0)
+        levels[rows] = leading & 2**LEVEL_BITS - 1
+    return ids, levels

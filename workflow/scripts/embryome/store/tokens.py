@@ -17,7 +17,8 @@ from embryome.model.tokens import CELLS_PER_BLOCK, FIRST_GENE, PAD, Tokens, Voca
 # Version 1 has the paper's ranks. Version 2 adds each gene's weight and each token's count level.
 FORMAT_VERSIONS = (1, 2)
 VOCABULARY, FORMAT = "vocabulary.tsv", "embryome.json"
-MOLECULES, BATCHES = "molecules.npz", "batches.npy"
+MOLECULES, OLDER_MOLECULES, BATCHES = "molecules", "molecules.npz", "batches.npy"
+CSR_PARTS = ("data", "indices", "indptr")
 COLUMNS = ("token", "gene", "median")
 
 
@@ -126,9 +127,19 @@ def write_tokens(folder: Path, tokens: Tokens) -> None:
     dataset.save_to_disk(folder.resolve())
     write_encoding(folder, tokens.vocabulary, max_tokens=tokens.ids.shape[1])
     if tokens.molecules is not None:
-        sparse.save_npz(folder / MOLECULES, tokens.molecules, compressed=False)
+        (folder / MOLECULES).mkdir(exist_ok=True)
+        for part in CSR_PARTS:
+            np.save(folder / MOLECULES / f"{part}.npy", getattr(tokens.molecules, part))
     if tokens.batches is not None:
         np.save(folder / BATCHES, tokens.batches)
+
+
+def read_molecules(folder: Path, shape: tuple[int, int]) -> sparse.csr_matrix | None:
+    """They are mapped, so that jobs side by side share one copy and read only what they use."""
+    if (folder / MOLECULES).exists():
+        parts = (np.load(folder / MOLECULES / f"{part}.npy", mmap_mode="c") for part in CSR_PARTS)
+        return sparse.csr_matrix(tuple(map(np.asarray, parts)), shape)
+    return sparse.load_npz(path) if (path := folder / OLDER_MOLECULES).exists() else None
 
 
 def read_tokens(folder: Path, *, counts: bool = False) -> Tokens:
@@ -146,12 +157,12 @@ def read_tokens(folder: Path, *, counts: bool = False) -> Tokens:
         for name, values in padded.items():
             values[rows][is_token] = np.from_dlpack(batch[name].flatten())
         kept[rows] = batch["kept"].to_pylist()
-    has_counts = counts and (folder / MOLECULES).exists()
+    vocabulary = read_vocabulary(folder)
     return Tokens(
         padded["input_ids"],
         kept,
-        read_vocabulary(folder),
+        vocabulary,
         padded.get("position_ids"),
-        sparse.load_npz(folder / MOLECULES) if has_counts else None,
+        read_molecules(folder, (len(kept), vocabulary.size)) if counts else None,
         np.load(folder / BATCHES) if (folder / BATCHES).exists() else None,
     )

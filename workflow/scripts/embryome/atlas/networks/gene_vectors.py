@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.attention import strongest_edges
 from embryome.atlas.networks.edges import Method, StrongestEdges
+from embryome.atlas.networks.strongest_products import strongest_products
+from embryome.model.hardware import one_blas_thread
 from embryome.model.tokens import Tokens
 
 GENES_PER_BAND = 256
@@ -16,7 +17,10 @@ GENES_PER_BAND = 256
 
 def product_network(vectors: Floats, *, per_gene: int, device: torch.device) -> StrongestEdges:
     """`vectors` has a row for each gene. Only positive products are edges."""
-    rows = torch.from_numpy(np.ascontiguousarray(vectors, dtype=np.float32)).to(device)
+    vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+    if device.type == "cpu":
+        return strongest_products(vectors, per_gene=per_gene)
+    rows = torch.from_numpy(vectors).to(device)
     bands = ((band @ rows.T).clamp_(min=0) for band in rows.split(GENES_PER_BAND))
     return strongest_edges(bands, np.ones(len(rows), np.int64), per_gene=per_gene)
 
@@ -29,9 +33,9 @@ def by_products(
 
     def method(cells: Ints, genes: Ints, *, per_gene: int) -> StrongestEdges:
         cells = cells[has_counts[cells]]
-        with threadpool_limits(1, "blas"):  # whose rounding depends on the threads
+        with one_blas_thread():
             found = vectors(cells, genes) if len(cells) > 1 else np.zeros((len(genes), 1))
-        return product_network(found, per_gene=per_gene, device=device)
+            return product_network(found, per_gene=per_gene, device=device)
 
     return method
 

@@ -13,7 +13,7 @@ from embryome.atlas.networks import methods
 from embryome.atlas.networks.edges import Method
 from embryome.errors import InputError
 from embryome.model.encoder import Encoder
-from embryome.model.tokens import Tokens, occurrences, paired_tokens
+from embryome.model.tokens import CELLS_PER_BLOCK, Tokens, occurrences, paired_tokens
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class MethodRecipe:
     def cells_with(self, tokens: Tokens, cells: Ints) -> Ints:
         """In how many of these cells the method sees each token."""
         if self.reads_counts:
-            return tokens.counts[cells].getnnz(axis=0)
+            blocks = np.split(cells, range(CELLS_PER_BLOCK, len(cells), CELLS_PER_BLOCK))
+            return np.sum([tokens.counts[block].getnnz(axis=0) for block in blocks], axis=0)
         ids = paired_tokens(tokens.ids, tokens.levels)
         return occurrences(ids, cells, vocabulary_size=tokens.vocabulary.size)
 

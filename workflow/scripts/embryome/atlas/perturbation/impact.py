@@ -12,8 +12,9 @@ from torch import Tensor
 from embryome.arrays import Floats, Ints
 from embryome.model.embeddings import gene_embeddings
 from embryome.model.encoder import Encoder
+from embryome.model.factored import Factored, has_factors
 from embryome.model.hardware import side_by_side, to_device
-from embryome.model.tokens import FIRST_GENE, MASK, Tokens, rows_of
+from embryome.model.tokens import FIRST_GENE, MASK, Tokens, rows_of, trimmed
 from embryome.progress import with_bar
 
 IMPACT_OF = {"masked": "impact", "control": "control_impact", "rank_control": "rank_impact"}
@@ -30,10 +31,43 @@ def cosine_distances(units: Tensor, hidden: Tensor) -> Tensor:
     return torch.linalg.vector_norm(F.normalize(hidden, dim=-1).sub_(units), dim=-1).square() / 2
 
 
+def factored_shifts(
+    model: Factored, ids: Ints, levels: Ints, cells: Ints, masks: Sequence[Ints]
+) -> Iterator[Shifts]:
+    """A mask turns its cell's state, and changes the angle between that and each gene's vector."""
+
+    def perturb(trials: Ints) -> Shifts:
+        wild_cells, rows = np.unique(cells[trials], return_inverse=True)
+        wild_ids = trimmed(ids[wild_cells])
+        seen, own = wild_ids[rows], to_device(rows, model.encoder.device)
+        for row, trial in zip(seen, trials, strict=True):
+            row[masks[trial]] = MASK
+        inputs = model.inputs(wild_ids, levels[wild_cells])
+        typical, lengths = model.typical_tokens(*inputs), model.lengths.take(model.entries(*inputs))
+        wild = model.factors(*inputs, typical)
+        masked = model.factors(*model.inputs(seen, levels[cells[trials]]), typical[own])
+        turn = cosine_distances(F.normalize(wild.states, dim=1)[own], masked.states)
+        before, after = (
+            (each.scales / each.states.norm(dim=1))[:, None] for each in (wild, masked)
+        )
+        before, squares = before[own], lengths.square()[own]
+        # Both terms are formed from differences, which keep their digits.
+        both = ((1 + before**2 * squares) * (1 + after**2 * squares)).rsqrt_()
+        tilt = (after - before) ** 2 * squares * both**2 / (1 + (1 + before * after * squares) * both)
+        distances = (tilt + both * turn[:, None]).cpu().numpy().astype(np.float64)
+        return Shifts(trials, seen, distances * (seen >= FIRST_GENE))
+
+    order, size = np.argsort(cells, kind="stable"), model.batch_size(ids.shape[1])
+    batches = (order[start : start + size] for start in range(0, len(order), size))
+    return side_by_side(perturb, batches, model.encoder.device)
+
+
 def shifts(
     encoder: Encoder, ids: Ints, cells: Ints, masks: Sequence[Ints], *, levels: Ints | None = None
 ) -> Iterator[Shifts]:
     """Trial `i` masks the positions `masks[i]` of cell `cells[i]`. Wild types run once each."""
+    if levels is not None and has_factors(encoder):
+        return factored_shifts(Factored.of(encoder), ids, levels, cells, masks)
     size = encoder.batch_size(ids.shape[1])
 
     def perturb(batch: tuple[Ints, Tensor, Ints]) -> Shifts:

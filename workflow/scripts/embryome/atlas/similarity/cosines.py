@@ -1,9 +1,20 @@
 """The exact mean and variance of the cosines between all pairs of vectors, in linear time."""
 
+from collections.abc import Iterable
 from typing import Any
+
+import pandas as pd
+
+from embryome.arrays import Ints
 
 LEVELS = ("time", "domain", "cell_type")  # the groups of an embryo's cells that are compared
 Array = Any  # NumPy's or torch's: the arithmetic below is the same for both
+
+
+def coded(codes: Ints, names: Iterable[str]) -> pd.Categorical:
+    """Names for millions of rows. The categories are sorted, so that they order as text does."""
+    places, ordered = pd.factorize(pd.Index(list(names), dtype=object), sort=True)
+    return pd.Categorical.from_codes(places[codes], ordered)
 
 
 def pair_moments(units: Array, present: Array) -> tuple[Array, Array]:

@@ -3,12 +3,14 @@
 An exact variance needs a gene's embeddings side by side: a running Gram matrix for every gene
 would take 17 GB at the paper's size. So the embeddings of one embryo at one time point are held,
 and dropped before the next. Too many for memory go through files, a shard of the genes in each.
+The default model needs none of that, since its moments follow from its two factors.
 """
 
 import logging
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +20,14 @@ import torch.nn.functional as F
 from scipy import sparse
 
 from embryome.arrays import Floats, Ints
-from embryome.atlas.similarity.cosines import LEVELS, pair_moments
+from embryome.atlas.similarity.cosines import LEVELS, coded, pair_moments
+from embryome.atlas.similarity.factored_moments import EmbryoFactors
 from embryome.model.embeddings import gene_embeddings, longest_first
 from embryome.model.encoder import Encoder
+from embryome.model.factored import Factored, has_factors
 from embryome.model.hardware import rows_held, rows_per_batch
 from embryome.model.levels import leading_tokens
-from embryome.model.tokens import PAD, Tokens
+from embryome.model.tokens import FIRST_GENE, PAD, Tokens
 from embryome.progress import with_bar
 
 log = logging.getLogger(__name__)
@@ -31,6 +35,9 @@ log = logging.getLogger(__name__)
 CPU_BLOCK_ENTRIES, GPU_BLOCK_ENTRIES = 2**20, 2**27
 COPIES_OF_BLOCK = 6  # that `pair_moments` and its arguments hold at most
 MAX_PADDING = 1.25
+# A level, and for each of its rows the group, the token, its cells, and its mean and variance.
+Moments = tuple[str, *tuple[np.ndarray, ...]]
+MomentFinder = Callable[[Tokens, dict[str, Ints]], Iterator[Moments]]
 
 
 def blocks_of_like_size(sizes: Ints, *, max_rows: int) -> Iterator[Ints]:
@@ -128,19 +135,12 @@ def with_every_gene(tokens: Tokens) -> Tokens:
     return replace(tokens, ids=ids, levels=levels)
 
 
-def embryo_tables(
-    encoder: Encoder,
-    tokens: Tokens,
-    labels: dict[str, np.ndarray],
-    cells: Ints,
-    *,
-    max_rows: int,
-    variances: bool,
-) -> Iterator[pd.DataFrame]:
-    """The moments of one embryo's `cells` at one time point, at each level that has labels."""
-    cells = longest_first(tokens.ids, cells)
-    context, own = tokens.ids.shape[1], with_every_gene(tokens.rows(cells))
-    ids, in_order = own.ids, np.arange(len(cells))
+def embedded_moments(
+    encoder: Encoder, tokens: Tokens, groups: dict[str, Ints], *, max_rows: int, variances: bool
+) -> Iterator[Moments]:
+    """`groups` numbers each cell's group at each level, with -1 for none."""
+    context, own = tokens.ids.shape[1], with_every_gene(tokens)
+    ids, in_order = own.ids, np.arange(len(own.ids))
     cell_of_row, token_of_row = np.nonzero(ids != PAD)[0], ids[ids != PAD]
     # Beside its embedding, a row has its number and a share of the results.
     max_rows = rows_held(encoder.device, rows=max_rows, row_bytes=4 * encoder.width + 16)
@@ -151,24 +151,56 @@ def embryo_tables(
     )
     size, moments = tokens.vocabulary.size, grouped_moments if variances else grouped_means
     for rows, units in by_shard(batches, shard_of_row, encoder):
-        for level in (level for level in LEVELS if level in labels):
-            names, group = np.unique(labels[level][cells], return_inverse=True)
-            group = np.where(names[group] == "", -1, group)[cell_of_row[rows]]
-            keys, counts, mean, variance = moments(units, group * size + token_of_row[rows])
-            if len(keys):
-                yield pd.DataFrame(
-                    {
-                        "time": labels["time"][cells[0]],
-                        "embryo": labels["embryo"][cells[0]],
-                        "level": level,
-                        "name": names[keys // size],
-                        "gene": tokens.vocabulary.names(keys % size),
-                        "cells": counts,
-                        "similarity": mean,
-                        "variance": variance,
-                    }
-                )
+        for level, group in groups.items():
+            keys, *found = moments(units, group[cell_of_row[rows]] * size + token_of_row[rows])
+            yield level, keys // size, keys % size, *found
         del units  # or two shards would be held at once
+
+
+def factored_moments(
+    model: Factored, tokens: Tokens, groups: dict[str, Ints], *, variances: bool
+) -> Iterator[Moments]:
+    embryo = EmbryoFactors(model, tokens)
+    for level, group in groups.items():
+        for number in np.unique(group[group >= 0]):
+            genes, *found = embryo.moments(np.flatnonzero(group == number), variances=variances)
+            yield level, np.full(len(genes), number), genes, *found
+
+
+def moments_by(encoder: Encoder, *, max_rows: int, variances: bool) -> MomentFinder:
+    if has_factors(encoder):
+        return partial(factored_moments, Factored.of(encoder), variances=variances)
+    return partial(embedded_moments, encoder, max_rows=max_rows, variances=variances)
+
+
+def time_point_table(
+    find: MomentFinder, tokens: Tokens, labels: dict[str, np.ndarray], cells: Ints
+) -> pd.DataFrame:
+    """The moments of each embryo's `cells` at one time point, at each level that has labels."""
+    levels = [level for level in LEVELS if level in labels]
+    names = pd.Index(np.unique(np.concatenate([labels[level][cells] for level in levels])))
+    names, embryos = names[names != ""], np.unique(labels["embryo"][cells])
+    parts = []
+    for number, embryo in enumerate(embryos):
+        own = longest_first(tokens.ids, cells[labels["embryo"][cells] == embryo])
+        log.debug(f"{labels['time'][cells[0]]}, {embryo}: {len(own)} cells")
+        groups = {level: names.get_indexer(labels[level][own]) for level in levels}
+        for level, group, *found in find(tokens.rows(own), groups):
+            codes = (np.full(len(group), code, np.int32) for code in (number, levels.index(level)))
+            parts.append((*codes, group, *found))
+    embryo, level, name, token, sizes, mean, variance = map(np.concatenate, zip(*parts, strict=True))
+    return pd.DataFrame(
+        {
+            "time": coded(np.zeros(len(token), np.int8), [labels["time"][cells[0]]]),
+            "embryo": coded(embryo, embryos),
+            "level": coded(level, levels),
+            "name": coded(name, names),
+            "gene": coded(token - FIRST_GENE, tokens.vocabulary.genes),
+            "cells": sizes.astype(np.int32),
+            "similarity": mean,
+            "variance": variance,
+        }
+    )
 
 
 def gene_cosines(
@@ -194,12 +226,6 @@ def gene_cosines(
     is_used = tokens.kept & (labels["time"] != "") & (labels["embryo"] != "")
     orders = cells["time_order"].to_numpy(float)
     own = np.unique(orders[is_used & (orders % jobs == part)])
+    find = moments_by(encoder, max_rows=max_rows, variances=variances)
     for order in with_bar(own, "Comparing genes at each time point"):
-        at_time, tables = np.flatnonzero(is_used & (orders == order)), list[pd.DataFrame]()
-        for embryo in np.unique(labels["embryo"][at_time]):
-            members = at_time[labels["embryo"][at_time] == embryo]
-            log.debug(f"{labels['time'][members[0]]}, {embryo}: {len(members)} cells")
-            tables += embryo_tables(
-                encoder, tokens, labels, members, max_rows=max_rows, variances=variances
-            )
-        yield pd.concat(tables, ignore_index=True)
+        yield time_point_table(find, tokens, labels, np.flatnonzero(is_used & (orders == order)))

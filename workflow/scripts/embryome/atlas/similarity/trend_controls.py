@@ -114,7 +114,7 @@ def model_curves(
     for per_embryo, pooled in pooled_time_points(atlas.cosines, cells, **per_gene):
         kept = per_embryo.merge(pooled.loc[pooled["status"] == "kept", GENE])
         order = int(pooled["time_order"].iloc[0])
-        for (level, name), group in kept.groupby(["level", "name"]):
+        for (level, name), group in kept.groupby(["level", "name"], observed=True):
             if level != "time":
                 genes, similarity, which = resampler.pooled(group, by="gene")
                 if len(genes) >= filters["min_genes"]:
