@@ -1,7 +1,7 @@
 """Times the steps that stream an atlas's counts: `atlas_scale.py [CORES] [MULTIPLE]`.
 
 The atlas has MULTIPLE times Zebrahub's cells, and takes 5.5 GB of scratch disk for each.
-Its tokens are the paper's. `atlas_training.py` times the default model.
+Its tokens are the paper's. `whole_atlas.py` times the default model.
 """
 
 import json

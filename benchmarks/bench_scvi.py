@@ -9,9 +9,9 @@ import sys
 from anndata import AnnData
 from scipy import sparse
 
-from atlas_training import simulated
 from embedders import HAS_SCVI, by_scvi, by_zebraformer, timed
 from harness import Comparison, report
+from whole_atlas import simulated
 
 
 def comparison(cells: str = "2000") -> Comparison:

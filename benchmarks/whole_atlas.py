@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from embryome.settings.defaults import dataset_settings
-from embryome.simulate.atlas import OBS_NAMES, AtlasSettings, simulate_atlas
+from embryome.simulate.atlas import OBS_NAMES, AtlasSettings, SimulatedAtlas, simulate_atlas
 from embryome.store.h5ad import write_in_blocks
 from embryome.store.lists import write_list
 from embryome.tables import read_table
@@ -55,10 +55,14 @@ def write_library(path: Path, genes: np.ndarray) -> None:
     path.write_text("\n".join(lines) + "\n")
 
 
-def write_inputs(folder: Path, cells: int) -> None:
-    sizes = dataset_settings("atlas", simulate=LIKE_ZEBRAHUB | {"cells": cells})["simulate"]
+def simulated(**sizes: float) -> SimulatedAtlas:
+    settings = AtlasSettings(**dataset_settings("atlas", simulate=sizes)["simulate"])
     design = read_table(PROJECT / "resources" / "zebrahub_design.tsv")
-    atlas = simulate_atlas(design, AtlasSettings(**sizes), rng=np.random.default_rng(0))
+    return simulate_atlas(design, settings, rng=np.random.default_rng(0))
+
+
+def write_inputs(folder: Path, cells: int) -> None:
+    atlas = simulated(cells=cells, **LIKE_ZEBRAHUB)
     folder.mkdir(parents=True, exist_ok=True)
     genes, partial = atlas.genes["gene"], folder / "partial"
     write_library(folder / "library.gmt", genes.to_numpy())

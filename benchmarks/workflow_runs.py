@@ -19,13 +19,20 @@ def snakemake_command(cores: str) -> list[str]:
 
 
 def timed_run(command: Sequence[str], folder: Path) -> tuple[float, float]:
-    """The seconds that it took, and the most GB that all its processes held at one time."""
+    """The seconds that it took, and the most GB that all its processes held at one time.
+
+    Pages that processes share count once, as do those of the files that they map.
+    """
     start, peak = time.perf_counter(), 0
     run = psutil.Popen(command, cwd=folder)
     while run.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(True)]))
-        time.sleep(0.2)
+            processes = [run, *run.children(True)]
+            # The exact sum is slow to take, and is needed only where it could be a new peak.
+            if sum(p.memory_info().rss for p in processes) > peak:
+                used = (p.memory_full_info() for p in processes)
+                peak = max(peak, sum(getattr(each, "pss", each.rss) for each in used))
+        time.sleep(1)
     if run.returncode:
         raise subprocess.CalledProcessError(run.returncode, command)
     return time.perf_counter() - start, peak / 1e9

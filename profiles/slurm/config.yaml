@@ -15,13 +15,10 @@ set-resources:
   gene_cosines: *gpu_node
   perturb: *gpu_node
   mask_genes: *gpu_node
-  cell_losses: *gpu_node
-  untrained_model: *gpu_node
+  model_controls: *gpu_node
   train_again: *gpu_node
   retrained_evidence: *gpu_node
   control_networks: *gpu_node
-  embed_thinned_cells: *gpu_node
-  thinned_gene_cosines: *gpu_node
 
 executor: slurm
 jobs: 100

@@ -175,7 +175,9 @@ def test_the_console_is_short_and_ends_with_the_findings(project):
         claims = read_table(project / "results" / dataset / "claims.tsv")
         assert f"Of {len(claims)} claims: {(claims.verdict == 'supported').sum()} supp" in ending
         assert f"Open results/{dataset}/report.html" in ending
-    assert "localrule train:" in Path(lines[-1].partition(": ")[2]).read_text()
+    log = Path(lines[-1].partition(": ")[2]).read_text()
+    assert "localrule train:" in log
+    assert log.count("Finished jobid") <= 70
 
 
 def test_the_atlass_report_shows_the_runs_tables(project, browser):
@@ -243,33 +245,39 @@ def test_a_comment_a_touch_a_reinstall_or_plumbing_reruns_nothing(project, plann
         assert planned() == set()
 
 
-def test_a_missing_figure_is_redrawn_alone(project, planned, snakemake):
+def test_a_missing_figure_is_redrawn_with_no_analysis(project, planned, snakemake):
     figure = "results/simulated-ascidian/figures/fig6.png"
     before = (project / figure).read_bytes()
     (project / figure).unlink()
-    assert planned(figure) == {"draw_hypotheses"}
+    assert planned(figure) == {"draw_models"}
     snakemake(project, project=project)
     assert (project / figure).read_bytes() == before
 
 
 def test_a_figures_code_or_setting_reruns_only_figures(project, planned):
     with appended(project / PACKAGE / "figures/hourglass.py", "\nCHANGED = True\n"):
-        assert planned() - ALWAYS == {"draw_hourglass"}
+        assert planned() - ALWAYS == {"draw_with_claims"}
     rules = planned(config=atlas_with(figures={"dpi": 90})) - ALWAYS
-    assert "draw_hourglass" in rules
+    assert "draw_with_claims" in rules
     assert all(rule.startswith("draw_") for rule in rules)
 
 
 def test_a_network_setting_does_not_retrain(planned):
     rules = planned(config=atlas_with(attention={"edges_per_gene": 4}))
-    assert {"stage_network", "draw_hourglass"} <= rules
+    assert {"stage_network", "draw_with_claims"} <= rules
     assert not rules & {"tokenize", "train", "embed_cells", "link_genes"}
+
+
+def test_another_model_links_genes_again_only_if_the_method_uses_it(planned):
+    rules = planned(config=atlas_with(training={"effort": 1000}))
+    assert {"train", "gene_cosines", "perturb", "retrained_evidence"} <= rules
+    assert not rules & {"link_genes", "control_networks"}
 
 
 def test_the_tokenizers_code_reruns_all_that_depends_on_it(project, planned):
     with appended(project / PACKAGE / "model/ranking.py", "\nCHANGED = True\n"):
         rules = planned()
-    assert {"tokenize", "train", "link_genes", "draw_hourglass"} <= rules
+    assert {"tokenize", "train", "link_genes", "draw_with_claims"} <= rules
     assert not rules & {"qc", "simulate_atlas", "expression"}
 
 

@@ -1,18 +1,18 @@
 use rule model_step as retrained_evidence with:
     input:
         unpack(libraries),
-        model="results/{dataset}/controls/seed{seed}/model",
+        models=per_training_seed("results/{dataset}/controls/seed{seed}/model"),
         tokens="results/{dataset}/tokens",
         thinned="results/{dataset}/controls/tokens",
         cells="results/{dataset}/tables/cells.tsv",
         counted="results/{dataset}/qc/genes.tsv",
         trials=when(WAIST, "results/{dataset}/perturbation/trials.parquet"),
     output:
-        tables=directory("results/{dataset}/controls/seed{seed}/evidence"),
+        tables=directory("results/{dataset}/controls/evidence"),
     log:
-        "results/{dataset}/logs/retrained_evidence/{seed}.log",
+        "results/{dataset}/logs/retrained_evidence.log",
     resources:
-        **needs(memory_gb=12, minutes=240, gpu=True),
+        **needs(memory_gb=12, minutes=480, gpu=True),
     params:
         **step(
             "atlas.retrained_evidence",
@@ -39,7 +39,7 @@ use rule atlas_step as atlas_claims with:
         topology=when(WAIST, "results/{dataset}/tables/network_topology.tsv"),
         perturbation=when(WAIST, "results/{dataset}/tables/perturbation_embryos.tsv"),
         by_rank=when(WAIST, "results/{dataset}/tables/perturbation_by_rank_embryos.tsv"),
-        retrained=per_training_seed("results/{dataset}/controls/seed{seed}/evidence"),
+        retrained=when(TRAINING_SEEDS, "results/{dataset}/controls/evidence"),
     output:
         claims=reported("results/{dataset}/claims.tsv", "atlas_claims", "Claims"),
         domains="results/{dataset}/tables/domain_calls.tsv",

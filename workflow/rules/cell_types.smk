@@ -31,43 +31,6 @@ use rule lineage_step as cell_types with:
         ),
 
 
-use rule lineage_step as name_types with:
-    input:
-        expression="results/{dataset}/stage{stage}/expression.h5ad",
-        cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
-        tree="results/{dataset}/tables/type_tree_stage{stage}.tsv",
-        relations="results/{dataset}/tables/geometry.tsv",
-        positions="results/{dataset}/tables/positions.tsv",
-        markers=geometry_file("markers", "markers"),
-        type_names=source("type_names"),
-    output:
-        names="results/{dataset}/stage{stage}/type_names.tsv",
-        evidence="results/{dataset}/stage{stage}/marker_evidence.tsv",
-        placement="results/{dataset}/stage{stage}/placement.tsv",
-        relations="results/{dataset}/stage{stage}/geometry.tsv",
-        positions="results/{dataset}/stage{stage}/positions.tsv",
-    log:
-        "results/{dataset}/logs/name_types/{stage}.log",
-    params:
-        **step("lineage.name_types"),
-
-
-use rule lineage_step as gene_classes with:
-    input:
-        counts="results/{dataset}/counts.h5ad",
-        expression="results/{dataset}/stage{stage}/expression.h5ad",
-        cell_types="results/{dataset}/stage{stage}/cell_types.tsv",
-        tests=at_stages("analysed", "results/{dataset}/tables/differential_genes_stage{stage}.tsv"),
-    output:
-        classes="results/{dataset}/stage{stage}/gene_classes.tsv",
-        summary="results/{dataset}/tables/gene_class_counts_stage{stage}.tsv",
-        heat_map="results/{dataset}/tables/heat_map_stage{stage}.tsv",
-    log:
-        "results/{dataset}/logs/gene_classes/{stage}.log",
-    params:
-        **step("lineage.gene_classes", "gene_classes", "reference_stage"),
-
-
 # For a few hundred cells, compiling scanpy's neighbour graph takes far longer than interpreting it.
 use rule lineage_step as leiden with:
     input:

@@ -81,10 +81,13 @@ def resolve_config():
 RUN, DATASETS = resolve_config()
 
 
+def any_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 def datasets_where(condition):
     """A wildcard constraint that matches the datasets whose settings meet the condition."""
-    names = [re.escape(name) for name, settings in DATASETS.items() if condition(settings)]
-    return "|".join(names) or "(?!)"
+    return any_of(name for name, settings in DATASETS.items() if condition(settings))
 
 
 ATLASES = datasets_where(lambda settings: settings["kind"] == "atlas")

@@ -1,3 +1,13 @@
+ACCURACY_KEYS = ["controls.accuracy_cells", "controls.neighbours", "controls.resamples", "seed"]
+MEASURE_KEYS = ["controls.starts", "controls.jobs", "topology.min_tail", "seed"]
+WAIST_KEYS = ["stages", "perturbation.focus_stage"]
+HOURGLASS_TABLES = dict(
+    networks="results/{dataset}/tables/control_networks.tsv",
+    levels="results/{dataset}/tables/control_stages.tsv",
+    waists="results/{dataset}/tables/control_waists.tsv",
+)
+
+
 use rule atlas_step as equal_depth with:
     input:
         counts="results/{dataset}/counts.h5ad",
@@ -26,15 +36,70 @@ use rule atlas_step as equal_depth with:
         ),
 
 
-use rule model_step as control_networks with:
+use rule model_step as model_controls with:
     input:
         model="results/{dataset}/model",
-        untrained="results/{dataset}/controls/untrained",
-        retrained=per_network_seed("results/{dataset}/controls/seed{seed}/model"),
+        tokens="results/{dataset}/tokens",
+        thinned="results/{dataset}/controls/tokens",
+        cells="results/{dataset}/tables/cells.tsv",
+        gate="results/{dataset}/gate/accepted",
+    output:
+        model=directory("results/{dataset}/controls/untrained"),
+        embeddings="results/{dataset}/controls/untrained_cells.npz",
+        thinned_embeddings="results/{dataset}/controls/thinned_cells.npz",
+        cosines="results/{dataset}/controls/thinned_cosines.parquet",
+        losses="results/{dataset}/tables/cell_losses.tsv",
+    log:
+        "results/{dataset}/logs/model_controls.log",
+    resources:
+        **needs(memory_gb=12, minutes=180, gpu=True),
+    params:
+        **in_turn(
+            step("model.untrained_model", "training", "inference", "seed", "device"),
+            step("model.cell_losses", *LOSS_KEYS),
+            step("atlas.thinned_cells", *GENE_FILTERS, "similarity.memory_gb", "inference", "device"),
+        ),
+
+
+use rule atlas_step as similarity_controls with:
+    input:
+        unpack(libraries),
+        counts="results/{dataset}/counts.h5ad",
+        counted="results/{dataset}/qc/genes.tsv",
+        cells="results/{dataset}/tables/cells.tsv",
+        tokens="results/{dataset}/tokens",
+        count_similarity="results/{dataset}/tables/count_similarity.tsv",
+        untrained="results/{dataset}/controls/untrained_cells.npz",
+        sequenced_embeddings="results/{dataset}/embeddings/cells.npz",
+        equal_embeddings="results/{dataset}/controls/thinned_cells.npz",
+        sequenced_cosines=per_part("results/{dataset}/similarity/part{part}.parquet", "similarity"),
+        equal_cosines="results/{dataset}/controls/thinned_cosines.parquet",
+    output:
+        trends="results/{dataset}/tables/similarity_controls.tsv",
+        curves="results/{dataset}/tables/similarity_curves.tsv",
+        accuracy=reported("results/{dataset}/tables/neighbour_accuracy.tsv", "table"),
+    log:
+        "results/{dataset}/logs/similarity_controls.log",
+    resources:
+        **needs(memory_gb=7, minutes=30, streams=True),
+    params:
+        **in_turn(
+            step("atlas.similarity_controls", *TREND_KEYS, "seed"),
+            step(
+                "model.neighbour_accuracy",
+                *ACCURACY_KEYS,
+                reads=dict(trained="sequenced_embeddings"),
+            ),
+        ),
+
+
+use rule model_step as control_networks with:
+    input:
+        unpack(network_models),
+        untrained=when(NETWORK_MODEL, "results/{dataset}/controls/untrained"),
         tokens="results/{dataset}/tokens",
         thinned="results/{dataset}/controls/tokens",
         sample=given(WAIST, "results/{dataset}/controls/sample.npz"),
-        gate="results/{dataset}/gate/accepted",
     output:
         networks="results/{dataset}/controls/networks.parquet",
     log:
@@ -62,28 +127,43 @@ use rule atlas_step as control_measures with:
     resources:
         **needs(minutes=30),
     params:
-        **step(
-            "atlas.control_measures",
-            "controls.starts",
-            "controls.jobs",
-            "topology.min_tail",
-            "seed",
-        ),
+        **step("atlas.control_measures", *MEASURE_KEYS),
 
 
-use rule atlas_step as hourglass_controls with:
+use rule atlas_step as hourglass_summary with:
     input:
         measures=per_part("results/{dataset}/controls/measures{part}.tsv", "controls"),
         design="results/{dataset}/tables/control_design.tsv",
         topology="results/{dataset}/tables/network_topology.tsv",
     output:
-        networks="results/{dataset}/tables/control_networks.tsv",
-        levels="results/{dataset}/tables/control_stages.tsv",
-        waists="results/{dataset}/tables/control_waists.tsv",
+        **HOURGLASS_TABLES,
+    log:
+        "results/{dataset}/logs/hourglass_summary.log",
+    wildcard_constraints:
+        dataset=in_parts("controls", True),
+    params:
+        **step("atlas.hourglass_controls", *WAIST_KEYS),
+
+
+# With a single part, one job does the work of both rules.
+use rule control_measures as hourglass_controls with:
+    input:
+        networks="results/{dataset}/controls/networks.parquet",
+        known=when(KNOWN_NETWORK, "results/{dataset}/controls/known_network.npz"),
+        design="results/{dataset}/tables/control_design.tsv",
+        topology="results/{dataset}/tables/network_topology.tsv",
+    output:
+        **HOURGLASS_TABLES,
+        measures="results/{dataset}/controls/measures.tsv",
     log:
         "results/{dataset}/logs/hourglass_controls.log",
+    wildcard_constraints:
+        dataset=in_parts("controls", False),
     params:
-        **step("atlas.hourglass_controls", "stages", "perturbation.focus_stage"),
+        **in_turn(
+            step("atlas.control_measures", *MEASURE_KEYS),
+            step("atlas.hourglass_controls", *WAIST_KEYS, reads=dict(measures="measures")),
+        ),
 
 
 use rule atlas_step as known_edges with:

@@ -1,27 +1,27 @@
-# One rule for each figure in figures/catalogue.py, named draw_<module>, and one to export any.
+# A rule for each figure or group of them in figures/catalogue.py, and one to export any.
 
-for kind, name, drawing in each_figure():
+for sheet in all_sheets():
 
     rule:
         name:
-            drawing_rule(name, drawing)
+            sheet.name
         input:
-            unpack(figure_tables(drawing)),
+            unpack(figure_tables(sheet)),
         output:
-            **figure_files(name, caption=drawing.module),
+            **figure_files(sheet),
         log:
-            drawing_log(name, drawing),
+            drawing_log(sheet),
         wildcard_constraints:
-            dataset=ATLASES if kind == "atlas" else LINEAGES,
+            dataset=any_of(sheet.datasets),
             stage=r"\d+",
         # A model that fails the gate stops the run, so the figure that shows why comes first.
-        priority: int(name == "training")
+        priority: (LONG_CHAIN + 1) * ("training" in sheet.drawings)
         conda:
             env("science")
         resources:
             **needs(),
         params:
-            **drawing_step(drawing),
+            **in_turn(*map(drawing_step, sheet.drawings.values())),
         shell:
             RUN_STEP
 

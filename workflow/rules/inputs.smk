@@ -1,4 +1,4 @@
-use rule atlas_step as validate_atlas with:
+use rule atlas_step as validate_atlas_again with:
     input:
         **sources("counts", "cells", "pretrained"),
         **sources("gene_sets", "transcription_factors", "known_network"),
@@ -6,14 +6,16 @@ use rule atlas_step as validate_atlas with:
     output:
         notes="results/{dataset}/validation.tsv",
     log:
-        "results/{dataset}/logs/validate_atlas.log",
+        "results/{dataset}/logs/validate_atlas_again.log",
+    wildcard_constraints:
+        dataset=to_validate("atlas", first=False),
     priority: 100
     threads: checking_threads
     params:
         **step("inputs.validate_atlas", *READER_KEYS, *CHECKED_ATLAS_KEYS),
 
 
-use rule lineage_step as validate_lineage with:
+use rule lineage_step as validate_lineage_again with:
     input:
         **sources("cells", "type_names", "gene_table"),
         counts=counts_to_validate,
@@ -22,7 +24,9 @@ use rule lineage_step as validate_lineage with:
     output:
         notes="results/{dataset}/validation.tsv",
     log:
-        "results/{dataset}/logs/validate_lineage.log",
+        "results/{dataset}/logs/validate_lineage_again.log",
+    wildcard_constraints:
+        dataset=to_validate("lineage", first=False),
     priority: 100
     threads: checking_threads
     params:
@@ -31,13 +35,26 @@ use rule lineage_step as validate_lineage with:
 
 # Once the mark exists it has no rule, so a later validation neither reruns what follows it, nor
 # hides changes there: Snakemake checks no job below one that reruns, even across `ancient`.
-rule mark_validated:
-    input:
-        "results/{dataset}/validation.tsv",
+use rule validate_atlas_again as validate_atlas with:
     output:
-        touch("results/{dataset}/logs/validated"),
+        notes="results/{dataset}/validation.tsv",
+        mark=touch("results/{dataset}/logs/validated"),
+    log:
+        "results/{dataset}/logs/validate_atlas.log",
     wildcard_constraints:
-        dataset="|".join(map(re.escape, NEVER_VALIDATED)) or "(?!)",
+        dataset=to_validate("atlas", first=True),
+    threads: 1
+
+
+use rule validate_lineage_again as validate_lineage with:
+    output:
+        notes="results/{dataset}/validation.tsv",
+        mark=touch("results/{dataset}/logs/validated"),
+    log:
+        "results/{dataset}/logs/validate_lineage.log",
+    wildcard_constraints:
+        dataset=to_validate("lineage", first=True),
+    threads: 1
 
 
 use rule atlas_step as atlas_counts with:

@@ -12,19 +12,6 @@ use rule lineage_step as type_counts with:
         **step("lineage.type_counts", "held_out.folds", "cell_types", "sides", "copies", "seed"),
 
 
-use rule lineage_step as signal_sizes with:
-    input:
-        zygotic="results/{dataset}/stage{stage}/zygotic.npz",
-        maternal="results/{dataset}/stage{stage}/maternal.npz",
-        summary="results/{dataset}/tables/components_stage{stage}.tsv",
-    output:
-        estimates="results/{dataset}/tables/signal_estimates_stage{stage}.tsv",
-    log:
-        "results/{dataset}/logs/signal_sizes/{stage}.log",
-    params:
-        **step("lineage.signal_sizes", "held_out.folds", "seed"),
-
-
 use rule lineage_step as held_out_sparse with:
     input:
         unpack(placed_cell_files),

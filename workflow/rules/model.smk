@@ -4,6 +4,10 @@ SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.att
     training.start_rank training.task training.effort training.mixed_precision training.compile""".split()
 # What a stored model remembers for Python's `load`. None of it shapes the training.
 USE_KEYS = "preset layer gene_names spike_ins round_counts qc inference".split()
+LOSS_KEYS = ["training.held_out", "training.mask_share", "seed", "device"]
+GATE_KEYS = ["gate", "pretrained", "training.start"]
+# Most of a run waits for the models, so the jobs that lead to them start before any other.
+LONG_CHAIN = 10
 
 
 use rule atlas_step as qc with:
@@ -15,6 +19,7 @@ use rule atlas_step as qc with:
         steps=reported("results/{dataset}/tables/qc_steps.tsv", "table"),
     log:
         "results/{dataset}/logs/qc.log",
+    priority: LONG_CHAIN
     resources:
         **needs(memory_gb=2, streams=True),
     params:
@@ -33,6 +38,7 @@ use rule atlas_step as tokenize with:
         coverage="results/{dataset}/tables/vocabulary_coverage.tsv",
     log:
         "results/{dataset}/logs/tokenize.log",
+    priority: LONG_CHAIN
     resources:
         **needs(memory_gb=7, streams=True),
     params:
@@ -66,6 +72,7 @@ use rule model_step as train with:
         "results/{dataset}/logs/train.log",
     wildcard_constraints:
         dataset=TRAINED,
+    priority: LONG_CHAIN
     resources:
         **needs(memory_gb=8, minutes=120, gpu=True),
     params:
@@ -95,21 +102,15 @@ use rule model_step as model_quality with:
         tokens="results/{dataset}/tokens",
     output:
         quality=reported("results/{dataset}/tables/model_quality.tsv", "table"),
-    log:
-        "results/{dataset}/logs/model_quality.log",
-    params:
-        **step("model.model_quality", "training.held_out", "training.mask_share", "seed", "device"),
-
-
-use rule atlas_step as judge_model with:
-    input:
-        quality="results/{dataset}/tables/model_quality.tsv",
-    output:
         verdict="results/{dataset}/gate/verdict.json",
     log:
-        "results/{dataset}/logs/judge_model.log",
+        "results/{dataset}/logs/model_quality.log",
+    priority: LONG_CHAIN
     params:
-        **step("model.judge_model", "gate", "pretrained", "training.start"),
+        **in_turn(
+            step("model.model_quality", *LOSS_KEYS),
+            step("model.judge_model", *GATE_KEYS, reads=dict(quality="quality")),
+        ),
 
 
 use rule atlas_step as accept_model with:
@@ -119,6 +120,7 @@ use rule atlas_step as accept_model with:
         accepted="results/{dataset}/gate/accepted",
     log:
         "results/{dataset}/logs/accept_model.log",
+    priority: LONG_CHAIN
     params:
         **step("model.accept_model"),
 
@@ -149,20 +151,6 @@ use rule atlas_step as annotate_embeddings with:
         **step("model.annotate_embeddings"),
 
 
-use rule model_step as untrained_model with:
-    input:
-        model="results/{dataset}/model",
-        tokens="results/{dataset}/tokens",
-        gate="results/{dataset}/gate/accepted",
-    output:
-        model=directory("results/{dataset}/controls/untrained"),
-        embeddings="results/{dataset}/controls/untrained_cells.npz",
-    log:
-        "results/{dataset}/logs/untrained_model.log",
-    params:
-        **step("model.untrained_model", "training", "inference", "seed", "device"),
-
-
 use rule train as train_again with:
     input:
         tokens="results/{dataset}/tokens",
@@ -173,53 +161,6 @@ use rule train as train_again with:
         curve="results/{dataset}/controls/seed{seed}/training_curve.tsv",
     log:
         "results/{dataset}/logs/train_again/{seed}.log",
+    priority: LONG_CHAIN - 1
     params:
         **step("model.train", "model", "training", "device"),
-
-
-use rule embed_cells as embed_thinned_cells with:
-    input:
-        model="results/{dataset}/model",
-        tokens="results/{dataset}/controls/tokens",
-        gate="results/{dataset}/gate/accepted",
-    output:
-        embeddings="results/{dataset}/controls/thinned_cells.npz",
-    log:
-        "results/{dataset}/logs/embed_thinned_cells.log",
-
-
-use rule model_step as cell_losses with:
-    input:
-        model="results/{dataset}/model",
-        tokens="results/{dataset}/tokens",
-        cells="results/{dataset}/tables/cells.tsv",
-        gate="results/{dataset}/gate/accepted",
-    output:
-        losses="results/{dataset}/tables/cell_losses.tsv",
-    log:
-        "results/{dataset}/logs/cell_losses.log",
-    params:
-        **step("model.cell_losses", "training.held_out", "training.mask_share", "seed", "device"),
-
-
-use rule atlas_step as neighbour_accuracy with:
-    input:
-        counts="results/{dataset}/counts.h5ad",
-        cells="results/{dataset}/tables/cells.tsv",
-        tokens="results/{dataset}/tokens",
-        trained="results/{dataset}/embeddings/cells.npz",
-        untrained="results/{dataset}/controls/untrained_cells.npz",
-    output:
-        accuracy=reported("results/{dataset}/tables/neighbour_accuracy.tsv", "table"),
-    log:
-        "results/{dataset}/logs/neighbour_accuracy.log",
-    resources:
-        **needs(memory_gb=7, streams=True),
-    params:
-        **step(
-            "model.neighbour_accuracy",
-            "controls.accuracy_cells",
-            "controls.neighbours",
-            "controls.resamples",
-            "seed",
-        ),

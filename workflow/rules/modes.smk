@@ -1,21 +1,10 @@
-use rule lineage_step as covariance_draws with:
-    input:
-        unpack(cell_files),
-    output:
-        penalties="results/{dataset}/tables/penalties_stage{stage}.tsv",
-        draws="results/{dataset}/stage{stage}/covariances.npy",
-    log:
-        "results/{dataset}/logs/covariance_draws/{stage}.log",
-    params:
-        **step("lineage.covariance_draws", "covariances", *PENALTY_KEYS, "copies", "seed"),
-
-
 use rule lineage_step as hypotheses with:
     input:
         unpack(cell_files),
-        draws="results/{dataset}/stage{stage}/covariances.npy",
         signal="results/{dataset}/tables/signal_stage{stage}.tsv",
     output:
+        draws="results/{dataset}/stage{stage}/covariances.npy",
+        penalties="results/{dataset}/tables/penalties_stage{stage}.tsv",
         scores=reported("results/{dataset}/tables/hypotheses_stage{stage}.tsv", "table"),
         covariances="results/{dataset}/tables/covariances_stage{stage}.tsv",
         matrices="results/{dataset}/tables/model_matrices_stage{stage}.tsv",
@@ -25,7 +14,10 @@ use rule lineage_step as hypotheses with:
     log:
         "results/{dataset}/logs/hypotheses/{stage}.log",
     params:
-        **step("lineage.hypotheses", "held_out.folds", "copies", "seed"),
+        **in_turn(
+            step("lineage.covariance_draws", "covariances", *PENALTY_KEYS, "copies", "seed"),
+            step("lineage.hypotheses", "held_out.folds", "copies", "seed", reads=dict(draws="draws")),
+        ),
 
 
 use rule lineage_step as penalised_fits with:

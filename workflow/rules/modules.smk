@@ -1,7 +1,11 @@
-use rule atlas_step as describe_modules with:
+use rule atlas_step as network_tables with:
     input:
         unpack(libraries),
-        members=given(STAGES, "results/{dataset}/tables/modules.tsv"),
+        network=per_stage("results/{dataset}/topology/{stage}/network.tsv"),
+        genes=per_stage("results/{dataset}/topology/{stage}/genes.tsv"),
+        degrees=per_stage("results/{dataset}/topology/{stage}/degrees.tsv"),
+        modules=per_stage("results/{dataset}/topology/{stage}/modules.tsv"),
+        hubs=per_stage("results/{dataset}/topology/{stage}/hubs.tsv"),
         networks=per_stage("results/{dataset}/networks/{stage}.tsv"),
         counts="results/{dataset}/counts.h5ad",
         cells="results/{dataset}/tables/cells.tsv",
@@ -9,6 +13,13 @@ use rule atlas_step as describe_modules with:
         counted="results/{dataset}/qc/genes.tsv",
         transcription_factors=source("transcription_factors"),
     output:
+        network=reported("results/{dataset}/tables/network_topology.tsv", "table"),
+        network_genes="results/{dataset}/tables/network_genes.tsv",
+        degrees="results/{dataset}/tables/network_degrees.tsv",
+        members="results/{dataset}/tables/modules.tsv",
+        hubs=reported("results/{dataset}/tables/hubs.tsv", "table"),
+        influence="results/{dataset}/tables/influence.tsv",
+        influence_terms="results/{dataset}/tables/influence_terms.tsv",
         programmes=reported("results/{dataset}/tables/programmes.tsv", "programmes"),
         markers=reported("results/{dataset}/tables/stage_markers.tsv", "stage_markers"),
         activity="results/{dataset}/tables/programme_activity.tsv",
@@ -19,15 +30,23 @@ use rule atlas_step as describe_modules with:
         terms="results/{dataset}/tables/module_terms.tsv",
         edges="results/{dataset}/tables/module_drawn_edges.tsv",
     log:
-        "results/{dataset}/logs/describe_modules.log",
+        "results/{dataset}/logs/network_tables.log",
     resources:
-        **needs(memory_gb=4, streams=True),
+        **needs(memory_gb=4, minutes=20, streams=True),
     params:
-        **step(
-            "atlas.describe_modules",
-            "stages",
-            "enrichment.min_size",
-            "enrichment.max_size",
-            "enrichment.fdr",
-            "seed",
+        **in_turn(
+            step(
+                "atlas.network_tables",
+                "influence",
+                writes=dict(genes="network_genes", modules="members"),
+            ),
+            step("atlas.influence_terms", *TERM_SIZES, reads=dict(influence="influence")),
+            step(
+                "atlas.describe_modules",
+                *TERM_SIZES,
+                "enrichment.fdr",
+                "stages",
+                "seed",
+                reads=dict(members="members"),
+            ),
         ),

@@ -28,26 +28,21 @@ use rule model_step as perturb with:
         trials="results/{dataset}/perturbation/trials.parquet",
         gate="results/{dataset}/gate/accepted",
     output:
-        impacts="results/{dataset}/perturbation/impacts/{stage}.parquet",
-    log:
-        "results/{dataset}/logs/perturb/{stage}.log",
-    params:
-        **step("atlas.perturb", "device"),
-
-
-use rule atlas_step as summarise_perturbations with:
-    input:
-        impacts=per_stage("results/{dataset}/perturbation/impacts/{stage}.parquet"),
-    output:
         summary=reported("results/{dataset}/tables/perturbation.tsv", "table"),
         embryos="results/{dataset}/tables/perturbation_embryos.tsv",
         cells="results/{dataset}/tables/perturbation_cells.tsv",
         by_rank="results/{dataset}/tables/perturbation_by_rank.tsv",
         by_rank_embryos="results/{dataset}/tables/perturbation_by_rank_embryos.tsv",
+        impacts="results/{dataset}/perturbation/impacts.parquet",
     log:
-        "results/{dataset}/logs/summarise_perturbations.log",
+        "results/{dataset}/logs/perturb.log",
+    resources:
+        **needs(memory_gb=4, minutes=180, gpu=True),
     params:
-        **step("atlas.summarise_perturbations", "seed"),
+        **in_turn(
+            step("atlas.perturb", "device"),
+            step("atlas.summarise_perturbations", "seed", reads=dict(impacts="impacts")),
+        ),
 
 
 use rule atlas_step as check_masked_genes with:

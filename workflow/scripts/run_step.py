@@ -1,4 +1,4 @@
-"""Runs one step: `run_step.py PACKAGE LOG`, with the job's description on standard input.
+"""Runs a job's steps: `run_step.py PACKAGE LOG`, with their descriptions on standard input.
 
 `run_step.py PACKAGE --serve SOCKET` is the process that a local run's steps are copied from.
 """
@@ -17,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
+Descriptions = list[dict[str, Any]]
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -71,45 +72,46 @@ def use_threads(threads: int) -> None:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
 
 
-def import_step(description: dict[str, Any]) -> types.ModuleType:
+def import_steps(descriptions: Descriptions) -> list[types.ModuleType]:
     """The collector would only search the libraries' objects again and again, and free none."""
     gc.disable()
     try:
-        if description["draws"]:
-            importlib.import_module(f"embryome.figures.{description['draws']}")
-        return importlib.import_module(f"embryome.steps.{description['step']}")
+        for drawing in filter(None, (each["draws"] for each in descriptions)):
+            importlib.import_module(f"embryome.figures.{drawing}")
+        return [importlib.import_module(f"embryome.steps.{each['step']}") for each in descriptions]
     finally:
         gc.freeze()
         gc.enable()
 
 
-def run(description: dict[str, Any], log: str) -> int:
+def run(descriptions: Descriptions, log: str) -> int:
     start = time.perf_counter()
-    use_threads(description["threads"])
+    use_threads(descriptions[0]["threads"])
     console = redirect_output(Path(log))
 
     from embryome.errors import InputError
     from embryome.steps.job import Job
 
-    job = Job.from_description(description, console=console)
-    logger = logging.getLogger("embryome")
+    jobs = [Job.from_description(each, console=console) for each in descriptions]
+    tell, logger = jobs[0].tell, logging.getLogger("embryome")
     logger.setLevel(logging.DEBUG)
-    logger.addHandler(Notes(job.tell))
+    logger.addHandler(Notes(tell))
     logger.propagate = False
-    print(f"Step {job.step} on {job.threads} thread(s), with {json.dumps(job.settings)}")
     try:
-        step = import_step(description)
+        steps = import_steps(descriptions)
         if progress := sys.modules.get("embryome.progress"):  # not every environment has tqdm
-            progress.PLACE.update(console=console, prefix=job.prefix)
-        step.run(job)
+            progress.PLACE.update(console=console, prefix=jobs[0].prefix)
+        for step, job in zip(steps, jobs, strict=True):
+            print(f"Step {job.step} on {job.threads} thread(s), with {json.dumps(job.settings)}")
+            step.run(job)
     except InputError as error:
-        job.tell(f"Error: {error}")
+        tell(f"Error: {error}")
         return 1
     except Exception as error:
         traceback.print_exc()
-        job.tell(f"Error: {type(error).__name__}: {error} (the traceback is in {log})")
+        tell(f"Error: {type(error).__name__}: {error} (the traceback is in {log})")
         return 1
-    write_benchmark(log, job.wildcards["dataset"], seconds=time.perf_counter() - start)
+    write_benchmark(log, jobs[0].wildcards["dataset"], seconds=time.perf_counter() - start)
     return 0
 
 
@@ -119,10 +121,10 @@ def main(package: str, log: str, listener: str = "") -> int:
 
     if listener:
         use_threads(1)
-        warm.serve(int(listener), prepare=lambda asked: import_step(asked["description"]), run=run)
-    request = {"description": json.load(sys.stdin), "log": log}
+        warm.serve(int(listener), prepare=lambda job: import_steps(job["descriptions"]), run=run)
+    request = {"descriptions": json.load(sys.stdin), "log": log}
     # Libraries read these two on import, so a job that sets them otherwise starts afresh.
-    is_usual = request["description"]["threads"] == 1 and "NUMBA_DISABLE_JIT" not in os.environ
+    is_usual = request["descriptions"][0]["threads"] == 1 and "NUMBA_DISABLE_JIT" not in os.environ
     status = warm.ask(request) if is_usual else None
     return run(**request) if status is None else status
 

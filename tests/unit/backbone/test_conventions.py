@@ -93,8 +93,7 @@ def inherited(name, directive):
     return own[0] if own else inherited(parent, directive) if parent else ""
 
 
-# The mark runs no command: Snakemake itself touches its file.
-JOBS = [name for name in RULES if inherited(name, "output") and name != "mark_validated"]
+JOBS = [name for name in RULES if inherited(name, "output")]
 
 
 def test_each_rule_has_its_own_log_and_its_env_holds_what_it_imports():

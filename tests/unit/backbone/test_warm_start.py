@@ -41,10 +41,10 @@ def launch(tmp_path, monkeypatch):
     monkeypatch.setenv(warm.ADDRESS, "")
     warm.start([*runner, "--serve"])
 
-    def start(then="", *, step="trial", threads=1, own="a"):
+    def start(then="", *, step="trial", threads=1, own="a", more=()):
         job = {"step": step, "draws": None, "input": {}, "output": {"pid": "pid"}}
         job |= {"wildcards": {"dataset": "d"}, "settings": {"then": then}, "threads": threads}
-        (tmp_path / "job").write_text(json.dumps(job))
+        (tmp_path / "job").write_text(json.dumps([job, *(job | {"settings": {"then": t}} for t in more)]))
         with (tmp_path / "job").open() as description:
             options = {"cwd": tmp_path, "env": os.environ | {"OWN": own}, "text": True}
             return subprocess.Popen(
@@ -53,6 +53,13 @@ def launch(tmp_path, monkeypatch):
 
     yield start
     warm.servers.pop().communicate(timeout=30)  # it must end once the launcher lets go
+
+
+def test_a_jobs_steps_run_in_turn_until_one_fails(launch):
+    job = launch(more=["refuse", ""])
+    *told, error = job.communicate()[1].splitlines()
+    assert [line.split()[2] for line in told] == ["1", "2"]
+    assert (error, job.returncode) == ("[d] Error: no good", 1)
 
 
 def test_jobs_share_imports_and_nothing_else(launch, tmp_path):

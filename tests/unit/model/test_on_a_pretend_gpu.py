@@ -17,8 +17,9 @@ from embryome.atlas.networks import attention
 from embryome.atlas.networks.artefacts import RankProximity
 from embryome.atlas.networks.gene_vectors import product_network
 from embryome.atlas.perturbation import impact as perturbation
-from embryome.atlas.similarity.gene_cosines import embryo_tables
+from embryome.atlas.similarity import gene_cosines
 from embryome.model import (
+    embeddings,
     fitting,
     hardware,
     hidden_molecules,
@@ -152,9 +153,8 @@ def perturb(encoder, tokens):
 
 
 def similarity(encoder, tokens, max_rows=10**9):
-    cells = np.arange(len(tokens.ids))
-    labels = {name: np.full(len(cells), "a") for name in ("time", "embryo")}
-    list(embryo_tables(encoder, tokens, labels, cells, max_rows=max_rows, variances=True))
+    find = gene_cosines.moments_by(encoder, max_rows=max_rows, variances=True)
+    list(find(tokens, {"time": np.zeros(len(tokens.ids), int)}))
 
 
 INFERENCE = {
@@ -207,6 +207,18 @@ def test_gene_similarity_stays_on_the_device(gpu, max_rows, by_level):
     with gpu:
         similarity(encoder_for(tokens), tokens, max_rows)
     assert gpu.peak > 0
+
+
+@pytest.mark.parametrize("work", [INFERENCE["embeddings"], perturb, similarity])
+def test_a_factored_model_stays_on_the_device(gpu, monkeypatch, work):
+    for module in (embeddings, perturbation, gene_cosines):
+        monkeypatch.setattr(module, "has_factors", lambda encoder: True)
+    tokens = with_molecules(full_cells(30, genes=20, max_tokens=8))
+    with gpu:
+        encoder = encoder_for(tokens)
+        weights = gpu.peak
+        work(encoder, tokens)
+    assert gpu.peak > weights
 
 
 def test_products_of_gene_vectors_stay_on_the_device(gpu):

@@ -1,11 +1,13 @@
 """`preset: paper` is the paper's procedure, and its stored format stays version 1."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 import torch
 from transformers import BertConfig, BertForMaskedLM, get_linear_schedule_with_warmup
+from scipy import sparse
 
 import embryome as em
 from embryome.api.model import own_tokens
@@ -13,7 +15,7 @@ from embryome.model.fitting import new_trainer, train_model
 from embryome.model.masking import IGNORED
 from embryome.settings.defaults import dataset_settings
 from embryome.store.model import Bert, write_model
-from embryome.store.tokens import MOLECULES, read_tokens, write_tokens
+from embryome.store.tokens import MOLECULES, OLDER_MOLECULES, read_tokens, write_tokens
 from planted_counts import planted_counts
 
 PAPER = dataset_settings("atlas", preset="paper", device="cpu", qc={"min_genes": 1})
@@ -92,7 +94,10 @@ def test_its_files_are_version_1_and_those_of_earlier_releases_open(tokens, tmp_
         assert json.loads((folder / "embryome.json").read_text())["format_version"] == 1
         assert (folder / "vocabulary.tsv").read_text().startswith("token\tgene\tmedian\n")
 
-    (tmp_path / "tokens" / MOLECULES).unlink()  # which earlier releases did not write
+    shutil.rmtree(tmp_path / "tokens" / MOLECULES)
+    sparse.save_npz(older := tmp_path / "tokens" / OLDER_MOLECULES, tokens.counts)
+    assert (read_tokens(tmp_path / "tokens", counts=True).counts != tokens.counts).nnz == 0
+    older.unlink()  # which the first release did not write
     found = read_tokens(tmp_path / "tokens", counts=True)
     np.testing.assert_array_equal(found.ids, tokens.ids)
     np.testing.assert_array_equal(found.learnable, np.flatnonzero(tokens.kept))

@@ -1,5 +1,7 @@
 # What an atlas's analyses need, and which of them the default target builds.
 
+import math
+
 TRAINED = datasets_where(lambda s: s["kind"] == "atlas" and not s["pretrained"])
 PRETRAINED = datasets_where(lambda s: s["kind"] == "atlas" and s["pretrained"])
 SIMULATED_ATLASES = datasets_where(lambda s: s["kind"] == "atlas" and s["simulate"] is not None)
@@ -32,11 +34,25 @@ KNOWN_NETWORK = Need(
     lambda name: has_source(name, "known_network") or is_planted(name),
     "The config names no `known_network`.",
 )
+TRAINING_SEEDS = has_setting("controls.training_seeds")
+NETWORK_MODEL = Need(
+    lambda name: setting(name, "network.method") not in ("denoised", "coexpression"),
+    "Its `network.method` uses no model.",
+)
 WAIST = Need(can_have_waist, "It needs `stages`, with one before and one after the focus stage.")
 
 
 def model_threads(wildcards):
-    return DATASETS[wildcards.dataset]["model_threads"]
+    """Two jobs of the default model get more done side by side than one does on all the cores."""
+    settings = DATASETS[wildcards.dataset]
+    is_light = settings["training"]["task"] == "hidden_molecules"
+    cores = workflow.is_main_process and workflow.local_exec and workflow.resource_settings.cores
+    return min(settings["model_threads"], max(1, cores // 2) if is_light and cores else math.inf)
+
+
+def in_parts(section, wanted):
+    """A wildcard constraint for the atlases where several jobs share this work, or for the rest."""
+    return datasets_where(lambda s: s["kind"] == "atlas" and (s[section]["jobs"] > 1) == wanted)
 
 
 def per_stage(pattern):
@@ -52,14 +68,14 @@ def per_training_seed(pattern):
     return each(pattern, seed=lambda dataset: setting(dataset, "controls.training_seeds"))
 
 
-def per_network_seed(pattern):
-    """The same, but none for a network that is known to need no model."""
-
-    def seeds(dataset):
-        needs_model = setting(dataset, "network.method") not in ("denoised", "coexpression")
-        return setting(dataset, "controls.training_seeds") * needs_model
-
-    return each(pattern, seed=seeds)
+def network_models(wildcards):
+    """A method that is known to need no model does not wait for one."""
+    files = dict(
+        model="results/{dataset}/model",
+        retrained=per_training_seed("results/{dataset}/controls/seed{seed}/model"),
+        gate="results/{dataset}/gate/accepted",
+    )
+    return {name: when(NETWORK_MODEL, each)(wildcards) for name, each in files.items()}
 
 
 def network_step(name, *keys):
@@ -101,6 +117,9 @@ OPTIONAL_ANALYSES = [
     (WAIST, "Controls of the hourglass", "fig4_controls"),
     (DOMAINS, "Collective modes in the latent space", "latent_modes"),
 ]
+
+
+FIGURE_NEEDS = {name: need for need, _, names in OPTIONAL_ANALYSES for name in names.split()}
 
 
 @default_targets("atlas")

@@ -3,7 +3,6 @@
 READER_KEYS = "layer genome gene_names spike_ins round_counts cells_in only_listed_cells".split()
 CHECKED_ATLAS_KEYS = "columns stages qc mask.genes knockout controls.depth claims.domains".split()
 CHECKED_LINEAGE_KEYS = "columns sides copies published reference_stage modes.stage".split()
-NEVER_VALIDATED = [name for name in DATASETS if not Path(f"results/{name}/logs/validated").exists()]
 
 
 def sort_stages():
@@ -24,10 +23,15 @@ def validated(wildcards):
     return ancient(f"results/{wildcards.dataset}/logs/validated")
 
 
+def to_validate(kind, *, first):
+    """A wildcard constraint for the datasets whose inputs have never passed, or else for the rest."""
+    names = [name for name in DATASETS if DATASETS[name]["kind"] == kind]
+    return any_of(n for n in names if Path(f"results/{n}/logs/validated").exists() != first)
+
+
 def checking_threads(wildcards):
     """After the first pass no job waits for the checks, so they take every core and run alone."""
-    is_repeat = wildcards.dataset not in NEVER_VALIDATED
-    return os.cpu_count() if is_repeat and workflow.local_exec else 1
+    return os.cpu_count() if workflow.local_exec else 1
 
 
 def sheet_for_counts(wildcards):

@@ -40,10 +40,12 @@ def start_warm():
         WARM["start"]([*step_runner(), "--serve"])
 
 
-def step(name, *keys, draws=None, fetches=False, compiles=True):
+def step(name, *keys, draws=None, fetches=False, compiles=True, reads={}, writes={}):
     """Params for a rule that runs `embryome.steps.<name>` and reads these config keys.
 
     A step that `fetches` has no digest, so that a code change never repeats a download.
+    `reads` and `writes` give the rule's name for a file that the step knows by another.
+    A file that it `reads` may be an output, which an earlier step of the rule wrote.
     """
     modules = [f"embryome.steps.{name}"] + ([f"embryome.figures.{draws}"] if draws else [])
 
@@ -61,18 +63,18 @@ def step(name, *keys, draws=None, fetches=False, compiles=True):
         return shlex.join(["env", "NUMBA_DISABLE_JIT=1"] * (not compiles) + step_runner())
 
     def job(wildcards, input, output, threads):
-        return json.dumps(
-            dict(
-                step=name,
-                draws=draws,
-                code=code_digest(*modules),
-                input=named(input),
-                output=named(output),
-                wildcards=dict(wildcards.items()),
-                settings=settings(wildcards),
-                threads=threads,
-            )
+        inputs, outputs = named(input), named(output)
+        description = dict(
+            step=name,
+            draws=draws,
+            code=code_digest(*modules),
+            input=inputs | {own: (outputs | inputs)[key] for own, key in reads.items()},
+            output=outputs | {own: outputs[key] for own, key in writes.items()},
+            wildcards=dict(wildcards.items()),
+            settings=settings(wildcards),
+            threads=threads,
         )
+        return json.dumps([description])
 
     code = name if fetches else lambda wildcards: code_digest(*modules)
     return dict(code=code, settings=settings, command=command, job=job)
@@ -82,11 +84,24 @@ def with_untracked(params, extra):
     """Gives a step more settings, whose change does not rerun it."""
 
     def job(wildcards, input, output, threads):
-        description = json.loads(params["job"](wildcards, input, output, threads))
+        (description,) = json.loads(params["job"](wildcards, input, output, threads))
         description["settings"] |= extra(wildcards)
-        return json.dumps(description)
+        return json.dumps([description])
 
     return params | dict(job=job)
+
+
+def in_turn(*steps):
+    """Params for a rule that runs several steps in one job, each with its own settings."""
+
+    def of_each(key):
+        return lambda wildcards: [params[key](wildcards) for params in steps]
+
+    def job(wildcards, input, output, threads):
+        listed = (json.loads(params["job"](wildcards, input, output, threads)) for params in steps)
+        return json.dumps(sum(listed, []))
+
+    return steps[0] | dict(code=of_each("code"), settings=of_each("settings"), job=job)
 
 
 def reported(path, caption, section="Tables"):

@@ -43,15 +43,26 @@ def everything():
     return [paths for dataset in RUN for paths in target_inputs(dataset)]
 
 
+def all_targets(dataset):
+    return [target for group in TARGET_GROUPS for target in group(dataset)]
+
+
+def skipped_among(targets):
+    return [list(target) for target in targets if isinstance(target, Skipped)]
+
+
+def pictures_among(targets):
+    return [*dict.fromkeys(path for path in targets if str(path).endswith(".png"))]
+
+
 def summary_params():
     """Params for the summary step, whose settings are the whole config and what was skipped."""
 
     def settings(wildcards):
         try:
-            targets = [target for group in TARGET_GROUPS for target in group(wildcards.dataset)]
+            skipped = skipped_among(all_targets(wildcards.dataset))
         except IncompleteCheckpointException:
-            targets = []  # asked again once the checkpoint has run
-        skipped = [list(target) for target in targets if isinstance(target, Skipped)]
+            skipped = []  # asked again once the checkpoint has run
         return dict(skipped=skipped, dataset=DATASETS[wildcards.dataset], version=VERSION)
 
     return with_untracked(step("summary"), settings) | dict(settings=settings)
@@ -63,19 +74,18 @@ HAS_COUNTS = Need(lambda dataset: not from_reads(dataset), "Its reads must be al
 def plan_settings(wildcards):
     """Only an atlas's targets are known before its data is analysed."""
     settings = DATASETS[wildcards.dataset]
-    targets = list(atlas_targets(wildcards.dataset)) if settings["kind"] == "atlas" else []
+    targets = all_targets(wildcards.dataset) if settings["kind"] == "atlas" else []
     return dict(
         dataset=settings,
         cores=workflow.cores,
-        skipped=[list(target) for target in targets if isinstance(target, Skipped)],
-        figures=[Path(path).stem for path in targets if str(path).endswith(".png")],
+        skipped=skipped_among(targets),
+        figures=[Path(path).stem for path in pictures_among(targets)],
     )
 
 
 def default_figures(wildcards):
-    targets = [path for group in TARGET_GROUPS for path in group(wildcards.dataset)]
-    pictures = [path for path in targets if isinstance(path, str) and path.endswith(".png")]
-    return [f"results/{wildcards.dataset}/{path}" for path in dict.fromkeys(pictures)]
+    pictures = pictures_among(all_targets(wildcards.dataset))
+    return [f"results/{wildcards.dataset}/{path}" for path in pictures]
 
 
 def report_tables(wildcards):

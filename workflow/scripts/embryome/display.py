@@ -13,10 +13,12 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from embryome.steps.job import fresh_line
+
 PHASES = {
     "Downloading": "download download_reads",
     "Simulating data": "simulate_atlas simulate_embryos",
-    "Checking the inputs": "validate_atlas validate_lineage",
+    "Checking the inputs": "validate_atlas validate_lineage validate_atlas_again validate_lineage_again",
     "Aligning reads": "star_index star_align",
     "Filtering cells and genes": "qc",
     "Searching for settings": "search",
@@ -25,10 +27,10 @@ PHASES = {
     "Embedding cells and genes": "embed_cells gene_cosines",
     "Linking genes": "link_genes",
     "Perturbing genes": "perturb knockout mask_genes",
-    "Running the controls": "control_networks similarity_controls",
+    "Running the controls": "model_controls control_networks similarity_controls",
     "Estimating expression": "expression",
     "Finding cell types": "cell_types",
-    "Testing for collective variation": "shuffle_tests",
+    "Testing for collective variation": "variation",
     "Fitting models and their modes": "hypotheses penalised_fits collective_modes",
     "Judging the claims": "atlas_claims lineage_claims",
     "Writing the report": "summary",
@@ -38,7 +40,7 @@ PHASE_OF = {rule: phase for phase, rules in PHASES.items() for rule in rules.spl
 
 def say(text: str) -> None:
     """On a terminal, it first clears any bar from the line."""
-    print("\r\033[K" * sys.stderr.isatty() + text, file=sys.stderr, flush=True)
+    print(fresh_line(sys.stderr) + text, file=sys.stderr, flush=True)
 
 
 class LogHandler(LogHandlerBase):

@@ -12,7 +12,7 @@ import yaml
 
 from embryome.claims.verdicts import TEXT_COLUMNS
 from embryome.errors import InputError
-from embryome.figures.catalogue import DISPENSABLE, Drawing, find_drawing, values_of
+from embryome.figures.catalogue import DISPENSABLE, LABEL_OF, Drawing, find_drawing, values_of
 from embryome.inputs.messages import some, suggest
 from embryome.lineage.stages import Rows, Stages, plan_row, read_rows
 from embryome.settings.defaults import dataset_settings
@@ -78,6 +78,8 @@ class Results:
         from embryome.figures.page import draw_figure  # matplotlib is slow to import
 
         drawing, stage = self._drawing(name)
+        if (label := LABEL_OF.get(drawing.module)) and not self._has_level(label):
+            raise InputError(f"{self.folder} cannot give {name}: its cells have no `{label}`.")
         stages = Stages(self.settings, self._embryos, lambda: list(self._plan()))
         try:
             paths = drawing.paths(values_of(self.settings, stages), stage)
@@ -104,6 +106,9 @@ class Results:
         if drawing is None:
             raise InputError(f"No figure is {name!r}. {suggest(name, self.figures)}")
         return drawing, stage
+
+    def _has_level(self, label: str) -> bool:
+        return label in {*self.table("similarity_summary")["level"]}
 
     def _embryos(self) -> Rows:
         return read_rows(self.folder / "tables/embryos.tsv")

@@ -232,6 +232,22 @@ FIGURES = {
 }
 
 
+# Figures that wait for the same jobs are drawn by one job, since on a cluster each waits its turn.
+DRAWN_TOGETHER = {
+    "atlas": {
+        "with_claims": [name for name, each in ATLAS.items() if each.module in CLAIMS_OF],
+        "modules_and_influence": ["modules", "influence"],
+    },
+    "lineage": {
+        "types_and_variation": ["fig1", "fig2", "fig4"],
+        "stage_types": ["fig1_stage{stage}", "fig2_stage{stage}"],
+        "models": ["fig5", "fig6"],
+    },
+}
+# Without this label for the cells, the figure's tables are empty.
+LABEL_OF = {"domain_trends": "domain", "cell_type_timing": "cell_type"}
+
+
 def can_have_waist(settings: Mapping) -> bool:
     stages, focus = list(settings["stages"]), settings["perturbation"]["focus_stage"]
     return len(stages) >= 3 and focus not in (stages[0], stages[-1])

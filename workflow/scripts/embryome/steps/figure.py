@@ -1,4 +1,4 @@
-"""Draws any figure from its rule's tables, into each of the rule's files."""
+"""Draws any figure from its rule's tables, into each of the rule's files for it."""
 
 from embryome.figures.page import draw_figure
 from embryome.steps.job import Job
@@ -7,7 +7,8 @@ UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
 def run(job: Job) -> None:
-    files = {name: job.input.all(name) for name in job.input}
+    own = f"{job.draws}__"
+    files = {key.removeprefix(own): job.input.all(key) for key in job.input if key.startswith(own)}
     figure = draw_figure(str(job.draws), files, **job.settings)
-    for path in map(job.output.__getitem__, job.output):
+    for path in job.output.with_prefix(own).values() or [job.output["figure"]]:
         figure.savefig(path, metadata=UNDATED.get(path.suffix))

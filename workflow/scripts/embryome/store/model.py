@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load, load_file, save
 
 from embryome.errors import InputError
-from embryome.model.encoder import BY_LEVEL, CELL_HEAD, Encoder
+from embryome.model.encoder import BY_LEVEL, CELL_HEAD, GENE_EMBEDDINGS, Encoder
 from embryome.model.hardware import choose_device, has_bfloat16
 from embryome.model.tokens import Vocabulary
 from embryome.store.pretrained import CONFIG, HEAD_WEIGHTS, SETTINGS, WEIGHTS
@@ -80,6 +80,13 @@ class Bert:
 def load_encoder(folder: Path, *, device: str, mixed_precision: bool = False) -> Encoder:
     bert = Bert(read_json(folder / CONFIG), weights_in(folder, load_file))
     return bert.encoder(device=device, mixed_precision=mixed_precision)
+
+
+def encoder_if_any(folder: Path | None, settings: Mapping[str, Any]) -> Encoder:
+    """With no model, one that only names the device, for a method that asks no more of it."""
+    if folder is None:
+        return Encoder({GENE_EMBEDDINGS: torch.empty(0, device=choose_device(settings["device"]))}, 0, 0)
+    return load_encoder(folder, device=settings["device"], **settings["inference"])
 
 
 def write_model(

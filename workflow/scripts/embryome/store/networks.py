@@ -6,6 +6,7 @@ import numpy as np
 
 from embryome.atlas.networks.edges import CandidateNetwork, Resamples, StrongestEdges
 
+PANEL, OWN, RESAMPLES = "panel.npz", "own.npz", "resamples.npz"  # in each stage's folder
 PER_GENE = ("targets", "weights", "sent", "received", "occurrences")
 
 

@@ -9,6 +9,7 @@ from embryome.atlas.gene_sets import Libraries, match_sets, of_testable_size, ov
 
 INFLUENCER, INFLUENCED, TOO_RARE = "influencer", "influenced", "too rare"
 FEWEST_PEERS, MOST_GROUPS = 20, 50
+TERM_COLUMNS = ["library", "stage", "role", "term", "size", "overlap", "expected", "p", "fdr", "genes"]
 
 
 def place_among_peers(values: pd.Series, cells: pd.Series) -> pd.Series:
@@ -74,4 +75,5 @@ def influence_terms(
                 table = over_representation((network["role"] == role).to_numpy(), sets, genes=genes)
                 keys = {"library": name, "stage": stage, "role": role}
                 tables.append(table.assign(**keys)[[*keys, *table]])
-    return pd.concat([table for table in tables if len(table)] or tables)
+    none = pd.DataFrame(columns=TERM_COLUMNS)
+    return pd.concat([table for table in tables if len(table)] or [none])

@@ -13,7 +13,8 @@ def run(job: Job) -> None:
     tables = {name: read_table(job.input[name]) for name in job.input if name != "retrained"}
     models = [tables] + [
         {path.stem: read_table(path) for path in folder.glob("*.tsv")}
-        for folder in job.input.all("retrained")
+        for evidence in job.input.all("retrained")
+        for folder in sorted(evidence.glob("*-seed*"))
     ]
     claims = atlas_claims(models, job.settings)
     write_table(claims, job.output["claims"])

@@ -9,7 +9,7 @@ from embryome.tables import write_table
 
 
 def run(job: Job) -> None:
-    options, part = job.settings["controls"], int(job.wildcards["part"])
+    options, part = job.settings["controls"], int(job.wildcards.get("part", 0))
     measures = control_measures(
         read_networks(job.input["networks"], part=part, parts=options["jobs"]),
         sparse.load_npz(path) if (path := job.input.get("known")) else None,

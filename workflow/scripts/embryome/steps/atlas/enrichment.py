@@ -8,7 +8,7 @@ from embryome.tables import read_table, write_table
 
 def run(job: Job) -> None:
     options, genes = dict(job.settings["enrichment"]), read_table(job.input["similarity"])
-    is_own = genes["time_order"] % options.pop("jobs") == int(job.wildcards["part"])
+    is_own = genes["time_order"] % options.pop("jobs") == int(job.wildcards.get("part", 0))
     enrichment, coverage = similarity_enrichment(
         genes[is_own],
         read_libraries(job.input.with_prefix("library_")),

@@ -13,4 +13,4 @@ def run(job: Job) -> None:
         among=read_table(job.input["counted"])["gene"].tolist(),
         **job.settings["enrichment"],
     )
-    write_table(terms, job.output["terms"])
+    write_table(terms, job.output["influence_terms"])

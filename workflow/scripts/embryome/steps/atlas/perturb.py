@@ -1,4 +1,4 @@
-"""Runs one stage's perturbations and their controls."""
+"""Runs every stage's perturbations and their controls."""
 
 import pandas as pd
 
@@ -9,10 +9,9 @@ from embryome.store.tokens import read_tokens
 
 
 def run(job: Job) -> None:
-    trials = pd.read_parquet(job.input["trials"])
     measured = with_impacts(
         load_encoder(job.input["model"], device=job.settings["device"]),
         read_tokens(job.input["tokens"]),
-        trials[trials["stage"] == job.wildcards["stage"]],
+        pd.read_parquet(job.input["trials"]),
     )
     measured.to_parquet(job.output["impacts"], index=False)

@@ -1,4 +1,6 @@
-"""The trends and perturbations again, by the model of another training seed."""
+"""The trends and perturbations again, by the model of each further training seed."""
+
+from pathlib import Path
 
 import pandas as pd
 
@@ -10,9 +12,9 @@ from embryome.store.tokens import read_tokens
 from embryome.tables import read_table, write_table
 
 
-def run(job: Job) -> None:
-    settings, folder = job.settings, job.output["tables"]
-    encoder = load_encoder(job.input["model"], device=settings["device"], **settings["inference"])
+def evidence(job: Job, model: Path) -> dict[str, pd.DataFrame]:
+    settings = job.settings
+    encoder = load_encoder(model, device=settings["device"], **settings["inference"])
     trends = trends_again(
         encoder,
         read_tokens(job.input["thinned"], counts=encoder.by_level),
@@ -23,9 +25,14 @@ def run(job: Job) -> None:
     )
     tables = {"trends": trends}
     if trials := job.input.get("trials"):
-        exact = load_encoder(job.input["model"], device=settings["device"])
+        exact = load_encoder(model, device=settings["device"])
         tokens = read_tokens(job.input["tokens"])
         tables |= perturbations_again(exact, tokens, pd.read_parquet(trials))
-    folder.mkdir(exist_ok=True)
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.tsv")
+    return tables
+
+
+def run(job: Job) -> None:
+    for number, model in enumerate(job.input.all("models")):
+        (folder := job.output["tables"] / f"{number:03}-{model.parent.name}").mkdir(parents=True)
+        for name, table in evidence(job, model).items():
+            write_table(table, folder / f"{name}.tsv")

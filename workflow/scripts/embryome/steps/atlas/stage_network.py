@@ -2,14 +2,15 @@
 
 from embryome.atlas.networks.stability import own_network
 from embryome.steps.job import Job
-from embryome.store.networks import read_candidates, read_resamples
+from embryome.store.networks import OWN, RESAMPLES, read_candidates, read_resamples
 from embryome.tables import write_table
 
 
 def run(job: Job) -> None:
+    folder = job.input["candidates"] / job.wildcards["stage"]
     found = own_network(
-        read_candidates(job.input["own"]),
-        read_resamples(job.input["resamples"]),
+        read_candidates(folder / OWN),
+        read_resamples(folder / RESAMPLES),
         stage=job.wildcards["stage"],
         seed=job.settings["seed"],
         **job.settings["attention"],

@@ -8,7 +8,7 @@ from embryome.tables import write_table
 
 
 def run(job: Job) -> None:
-    trials = pd.concat(map(pd.read_parquet, job.input.all("impacts")), ignore_index=True)
+    trials = pd.read_parquet(job.input["impacts"])
     own = sensitivity(trials, seed=job.settings["seed"])
     by_rank = sensitivity_by_rank(trials, seed=job.settings["seed"])
     write_table(own.stages, job.output["summary"])
