@@ -11,8 +11,8 @@ from scipy import sparse
 
 from embryome.atlas.networks import strongest_products
 from embryome.atlas.networks.attention import strongest_edges
-from embryome.atlas.networks.leading_axes import leading_axes
 from embryome.atlas.networks.log_counts import LogCounts
+from embryome.model.leading_axes import leading_axes
 
 
 @given(st.integers(2, 40), st.integers(1, 8), st.integers(1, 20), st.integers(0, 99))

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from embryome.atlas.networks import leading_axes
 from embryome.atlas.networks.artefacts import with_shuffled_counts
 from embryome.atlas.networks.candidates import candidate_network, resampled_networks
 from embryome.atlas.networks.edges import stable_edges
 from embryome.atlas.networks.method import recipe_of
+from embryome.atlas.networks.methods import denoised
 from embryome.atlas.networks.stability import overlaps, own_network
 from embryome.errors import InputError
 from embryome.model.tokens import FIRST_GENE, Tokens, Vocabulary
@@ -78,7 +78,7 @@ def test_denoising_finds_more_planted_edges_in_sparse_counts_than_pearson():
 def test_both_solvers_and_any_order_of_cells_give_one_network(monkeypatch):
     dense = linked(planted())
     reordered = linked(planted(), cells=CELLS[::-1])
-    monkeypatch.setattr(leading_axes, "MOST_FOR_DENSE", 0)
+    monkeypatch.setattr(denoised, "MOST_CELLS_FOR_DENSE", 0)
     for other in (reordered, linked(planted())):
         np.testing.assert_allclose(other.weights, dense.weights, atol=1e-4)
         assert (other.targets == dense.targets).mean() > 0.99

@@ -14,22 +14,23 @@ from torch import Tensor, nn
 
 from embryome.arrays import Floats
 from embryome.model.encoder import cell_head
+from embryome.model.sparse_products import over_columns, over_rows
 
 # From weights that sum to 1 in each cell: a sparse matrix, or padded tokens and their weights.
 Pool: TypeAlias = csr_matrix | tuple[Tensor, Tensor]
 
 
 class WeightedSums(torch.autograd.Function):
-    """On a CPU, SciPy's products take a fraction of the time of `embedding_bag`'s gradient."""
+    """On a CPU, these products take a fraction of the time of `embedding_bag`'s gradient."""
 
     @staticmethod
     def forward(ctx: Any, table: Tensor, weights: csr_matrix) -> Tensor:
         ctx.weights = weights
-        return torch.from_numpy(weights @ table.detach().numpy())
+        return torch.from_numpy(over_columns(weights, table.detach().numpy()))
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return torch.from_numpy(ctx.weights.T @ gradients[0].contiguous().numpy()), None
+        return torch.from_numpy(over_rows(ctx.weights, gradients[0].numpy())), None
 
 
 def standardised(vectors: Tensor) -> Tensor:

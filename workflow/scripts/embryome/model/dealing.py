@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from embryome.arrays import Floats, Ints
 
 TOSSES_AT_ONCE = 2**20
+FEW_TOSSES = 60  # below which NumPy too draws by walking up the distribution
 
 
 class Halves(NamedTuple):
@@ -27,6 +29,32 @@ def heads(tosses: Ints, rng: np.random.Generator) -> Ints:
     return drawn
 
 
+@numba.njit(cache=True, nogil=True)
+def toss_again(
+    counts: Ints, ends: Ints, chances: Floats, seen: Ints, rng: np.random.Generator
+) -> None:
+    """`rng.binomial` for each count but 1, with the work on a cell's chance done only once."""
+    none = np.ones(FEW_TOSSES)  # the chance that so many tosses all go the likelier way
+    for cell in range(len(chances)):
+        rarer = min(chances[cell], 1 - chances[cell])
+        odds = rarer / (1 - rarer)
+        for count in range(1, FEW_TOSSES):
+            none[count] = none[count - 1] * (1 - rarer)
+        for entry in range(ends[cell], ends[cell + 1]):
+            count = np.int64(counts[entry])
+            if count == 1:
+                continue
+            if count >= FEW_TOSSES or count == 0 or rarer == 0:
+                seen[entry] = rng.binomial(count, chances[cell])
+                continue
+            left = rng.random()
+            drawn, chance = 0, none[count]
+            while left > chance and drawn < count:
+                left, drawn = left - chance, drawn + 1
+                chance *= odds * (count - drawn + 1) / drawn
+            seen[entry] = drawn if chances[cell] <= 0.5 else count - drawn
+
+
 def deal(counts: csr_matrix, rng: np.random.Generator, shares: Floats | None = None) -> Halves:
     """A molecule is seen with its cell's chance in `shares`, or else with one of a half."""
 
@@ -40,8 +68,8 @@ def deal(counts: csr_matrix, rng: np.random.Generator, shares: Floats | None = N
         seen = heads(whole, rng)
     else:
         chances = np.repeat(shares, np.diff(counts.indptr))
-        seen, many = (rng.random(len(whole)) < chances).astype(np.int32), np.flatnonzero(whole != 1)
-        seen[many] = rng.binomial(whole[many], chances[many])
+        seen = (rng.random(len(whole)) < chances).astype(np.int32)
+        toss_again(whole, counts.indptr, shares, seen, rng)
     hidden = whole - seen  # first, because `holding` overwrites its values
     return Halves(holding(seen), holding(hidden))
 

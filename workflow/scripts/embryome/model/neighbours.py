@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
-from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
 from embryome.arrays import Bools, Floats, Ints
 from embryome.atlas.estimates import embryo_means
+from embryome.model.leading_axes import leading_axes
+from embryome.model.sparse_products import over_columns, over_rows
+from embryome.model.tokens import CELLS_PER_BLOCK
 from embryome.replicates import has_embryos
 from embryome.streams import stream
 
@@ -24,17 +26,23 @@ COLUMNS += ["trained_lead", "lead_low", "lead_high"]
 
 
 def principal_components(counts: csr_matrix, *, rng: np.random.Generator) -> Floats:
-    """Of log(1 + count), after each cell is scaled to the median total."""
-    # In place, since the counts of a large atlas take gigabytes.
-    logs = counts.astype(np.float32)
-    del counts
-    median_total = np.median(np.asarray(logs.sum(axis=1)))
-    logs = normalize(logs, norm="l1", copy=False)
-    logs.data *= median_total
-    np.log1p(logs.data, out=logs.data)
-    n_components, seed = min(COMPONENTS, min(logs.shape) - 1), int(rng.integers(2**31))
-    pca = PCA(n_components, svd_solver="arpack", tol=TOLERANCE, random_state=seed)
-    return pca.fit_transform(logs)
+    """Of log(1 + count), after each cell is scaled to the median total. Floats are overwritten."""
+    # In place and in blocks, since the counts of a large atlas take gigabytes.
+    logs = counts.astype(np.float32, copy=False)
+    totals = np.asarray(logs.sum(axis=1)).ravel()
+    scales, (cells, genes) = np.median(totals) / np.maximum(totals, 1), logs.shape
+    for start in range(0, cells, CELLS_PER_BLOCK):
+        ends = logs.indptr[start : start + CELLS_PER_BLOCK + 1]
+        values = logs.data[ends[0] : ends[-1]]
+        values[:] = np.log1p(values * np.repeat(scales[start:][: len(ends) - 1], np.diff(ends)))
+
+    def covariance(axes: Floats) -> Floats:
+        scores = over_columns(logs, over_rows(logs, axes - axes.mean(axis=0)))
+        return scores - scores.mean(axis=0)
+
+    rank, seed = min(COMPONENTS, min(cells, genes) - 1), int(rng.integers(2**31))
+    variances, axes = leading_axes(covariance, cells, rank, tolerance=TOLERANCE, seed=seed)
+    return (axes * np.sqrt(variances.clip(min=0)))[:, ::-1]
 
 
 def random_folds(n_cells: int, *, rng: np.random.Generator) -> Ints:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 from scipy import sparse
 
 from embryome.arrays import Bools
@@ -56,5 +57,11 @@ def blocks_with_kept(counts: Path, kept: Bools) -> Iterator[tuple[sparse.csr_mat
 
 
 def read_cells(counts: Path, chosen: Bools) -> sparse.csr_matrix:
-    blocks = [block[rows] for block, rows in blocks_with_kept(counts, chosen)]
-    return sparse.vstack(blocks, format="csr")
+    """In float32, and written straight to their place, so that they are never held twice."""
+    with h5py.File(counts) as file:
+        sizes, genes = np.diff(file["X/indptr"][:])[chosen], file["X"].attrs["shape"][1]
+    data, indices, end = np.empty(sizes.sum(), np.float32), np.empty(sizes.sum(), np.int32), 0
+    for block, rows in blocks_with_kept(counts, chosen):
+        span = slice(end, end := end + (own := block[rows]).nnz)
+        data[span], indices[span] = own.data, own.indices
+    return sparse.csr_matrix((data, indices, np.append(0, sizes.cumsum())), (len(sizes), genes))

@@ -9,14 +9,15 @@ from scipy import linalg
 from embryome.arrays import Floats, Ints
 from embryome.atlas.networks.edges import Method
 from embryome.atlas.networks.gene_vectors import by_products
-from embryome.atlas.networks.leading_axes import leading_axes
 from embryome.atlas.networks.log_counts import LogCounts
 from embryome.atlas.networks.method import MethodRecipe
 from embryome.model.encoder import Encoder
+from embryome.model.leading_axes import leading_axes
 from embryome.model.tokens import Tokens
 
 AXES = 60  # the last of which is taken as the level of the noise
 SHRINKAGE = 2  # in units of a vector's sampling variance
+MOST_CELLS_FOR_DENSE = 1500  # beyond which an iterative solver finds the same axes sooner
 
 
 def nuisances(depths: Floats, batches: Ints) -> Floats:
@@ -52,7 +53,13 @@ def denoised_vectors(logs: LogCounts, cells: Ints, genes: Ints, batches: Ints) -
     def covariance(axes: Floats) -> Floats:
         return without(per_cell * logs.over_genes(cells, genes, per_gene * along(axes)))
 
-    variances, axes = leading_axes(covariance, len(cells), min(AXES, 1 + max(1, room // 2)))
+    size, rank = len(cells), min(AXES, 1 + max(1, room // 2))
+    if size <= MOST_CELLS_FOR_DENSE:
+        scaled = per_cell * logs.dense(cells, genes) * per_gene.T
+        products = without(without((scaled @ scaled.T).astype(float)).T)
+        variances, axes = linalg.eigh(products, subset_by_index=[size - rank, size - 1])
+    else:
+        variances, axes = leading_axes(covariance, size, rank)
     is_signal = variances > max(variances[0], 1e-4)
     if not is_signal.any():
         return nothing
