@@ -215,6 +215,7 @@ CLAIMS_OF = {
     "hub_perturbation": "Fig. 5",
     "perturbation_schemes": "Fig. S5",
 }
+LETTERED_APART = ("enriched_terms", "hourglass_controls")  # their letters are not the claims'
 
 
 def from_model(figure: Drawing) -> Drawing:

@@ -18,9 +18,9 @@ LETTER, BOLD_LETTER, LINE, INDENT = 0.56, 0.66, 1.4, 9.5
 
 
 def claims_shown(claims: pd.DataFrame, start: str, panel: str | None) -> pd.DataFrame:
-    """Those that begin so. A single panel shows its own, and those that name no panel."""
+    """Those that begin so. The paper's `panel` shows its own, and those that name no panel."""
     own = claims[claims["claim"].str.startswith(start)]
-    if not (panel and start[-1].isdigit()):
+    if not panel:
         return own
     letters = own["claim"].str.extract(r"^Fig\. S?\d+([A-Z, ]*):", expand=False).fillna("")
     return own[(letters == "") | letters.str.contains(panel.upper(), regex=False)]

@@ -14,7 +14,7 @@ from matplotlib.ticker import LogFormatterSciNotation
 from matplotlib.transforms import Bbox
 
 from embryome.errors import InputError
-from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, MODEL_QUALITY
+from embryome.figures.catalogue import CLAIMS, CLAIMS_OF, LETTERED_APART, MODEL_QUALITY
 from embryome.figures.margins import claims_shown, write_margins
 from embryome.figures.panels import extent, keep_only, members
 from embryome.figures.style import PAGE_WIDTH, rc_params
@@ -110,7 +110,9 @@ def draw_figure(
     quality, claims = tables.pop(MODEL_QUALITY, None), tables.pop(CLAIMS, pd.DataFrame())
     warning = "" if quality is None else rival_warning(dict(quality.itertuples(index=False)))
     if len(claims):
-        claims = claims_shown(claims, CLAIMS_OF[module], panel)
+        claims = claims_shown(
+            claims, CLAIMS_OF[module], panel if module not in LETTERED_APART else None
+        )
     inches, font = width_mm and width_mm / MM_PER_INCH, figures["font_size"]
     if inches and not panel:
         font = min(font, max(SMALLEST_FONT, font * inches / PAGE_WIDTH))
