@@ -50,13 +50,22 @@ SHAPE = read_shape(
 )
 
 
+def maternal_programmes(truth, genome, rng):
+    """The counts, thinned so that the maternal genes follow the hidden programmes too."""
+    programmes, genes = truth.cells.filter(regex="^PC").to_numpy(), genome.is_maternal > 0
+    directions = np.linalg.qr(rng.standard_normal((genes.sum(), programmes.shape[1])))[0]
+    change, counts = programmes @ directions.T, truth.counts.copy()
+    counts[:, genes] = rng.binomial(counts[:, genes], np.exp(change - change.max(axis=0)))
+    return counts
+
+
 class Run:
     """With the `small` preset, 600 genes, and few draws for the tests of splits, to save time.
 
     Each analysis is made when it is first asked for.
     """
 
-    def __init__(self, stage, seed, *, embryos=None, terms=None, **simulate):
+    def __init__(self, stage, seed, *, embryos=None, terms=None, in_maternal=False, **simulate):
         counts = {"4": 4, str(stage): embryos or PAPER_EMBRYOS[stage]}
         simulate = {"embryos": counts, "genes": 600} | simulate
         self.settings = dataset_settings(
@@ -73,8 +82,11 @@ class Run:
         egg = simulate_stage(4, design, self.genome, None, rng=rng)
         self.truth = simulate_stage(stage, design, self.genome, SHAPES[stage], rng=rng, terms=terms)
         cells = pd.concat([egg.cells, self.truth.cells]).set_index("cell").rename_axis(None)
+        counts = (
+            maternal_programmes(self.truth, self.genome, rng) if in_maternal else self.truth.counts
+        )
         self.counts = AnnData(
-            sparse.csr_matrix(np.vstack([egg.counts, self.truth.counts])),
+            sparse.csr_matrix(np.vstack([egg.counts, counts])),
             obs=cells[["embryo", "stage", "mother"]],
             var=pd.DataFrame(index=self.genome.names),
         )

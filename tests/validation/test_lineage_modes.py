@@ -13,28 +13,42 @@ from embryome.claims.verdicts import SUPPORTED
 from embryome.maxent.covariances import between, measure, within
 from embryome.simulate.ascidian import Interaction
 from lineage_runs import Run
-from planted_models import plain_type_covariances
+from planted_models import SHAPES, plain_type_covariances
 
-FIRST_SEED, SEARCHES = 5000, 3
+FIRST_SEED, SEARCHES = 6000, 5
 # At 32 cells, this gives the first mode about the share that it has in the example.
 NEIGHBOURS = [Interaction("neighbour", (), (1, 1), 0.187)]
+WEAK_NEIGHBOURS = [Interaction("neighbour", (), (pc, pc), 0.17) for pc in (1, 2, 3)]
 EMBRYO_WIDE = [Interaction("embryo-wide", (), (1, 1), 0.0315)]
 SISTERS = [Interaction("sister", (), (1, 1), 0.9)]
+THREE_MODES = [Interaction("embryo-wide", (), (pc, pc), 0.0322) for pc in (1, 2, 3)]
+CONTACTS = [tuple(SHAPES[32].blastomeres[cell] for cell in pair) for pair in SHAPES[32].contacts]
+# Neighbours move together, except where an animal cell, named in lower case, meets a vegetal one.
+ANIMAL_VEGETAL = [*EMBRYO_WIDE, Interaction("neighbour", (), (2, 2), 0.18)] + [
+    Interaction("directed", pair, (2, 2), -0.36)
+    for pair in CONTACTS
+    if pair[0][0].islower() != pair[1][0].islower()
+]
 # By stage and name: the runs, the analyses, and what is simulated.
 STUDIES = {
     (32, "example"): (20, "variation hypotheses modes sparse", {}),
+    (32, "embryo-wide"): (20, "hypotheses", {"terms": EMBRYO_WIDE}),
+    (32, "neighbours"): (20, "hypotheses", {"terms": NEIGHBOURS}),
+    (32, "sisters"): (20, "hypotheses", {"terms": SISTERS}),
     (32, "left-right"): (20, "modes", {"left_right": 0.25}),
     (64, "example"): (20, "variation modes", {}),
     (64, "left-right"): (20, "modes", {"left_right": 0.25}),
-    (32, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
-    (64, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
-    (32, "independent"): (10, "variation hypotheses modes sparse", {"coupling": 0}),
-    (32, "neighbours"): (10, "hypotheses", {"terms": NEIGHBOURS}),
-    (32, "sisters"): (10, "hypotheses", {"terms": SISTERS}),
+    (32, "independent"): (20, "variation hypotheses modes sparse", {"coupling": 0}),
+    (32, "weak neighbours"): (10, "hypotheses", {"terms": WEAK_NEIGHBOURS}),
     (32, "no programmes"): (10, "variation", {"varying_stages": []}),
+    (32, "maternal"): (10, "variation", {"terms": ANIMAL_VEGETAL, "in_maternal": True}),
     (16, "example"): (10, "types variation", {}),
     (16, "one type"): (10, "types", {"type_strength": 0}),
-    (32, "embryo-wide"): (10, "hypotheses", {"terms": EMBRYO_WIDE}),
+    (64, "independent"): (10, "variation", {"coupling": 0}),
+    (32, "three modes"): (10, "modes", {"terms": THREE_MODES}),
+    (32, "animal-vegetal"): (10, "modes", {"terms": ANIMAL_VEGETAL}),
+    (32, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
+    (64, "by contacts"): (5, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
 }
 
 
@@ -74,7 +88,10 @@ def outcome(stage, name, number):
             "any stands out": shares.stands_out.any(),
         }
     if run.named and "hypotheses" in analyses:
-        found["winner"] = run.hypotheses["likelihoods"].groupby("model").gain.mean().idxmax()
+        means = run.hypotheses["likelihoods"].groupby("model", sort=False).gain.mean()
+        found["winner"] = winner = means.idxmax()
+        leads = run.hypotheses["estimates"].query("measure == 'held-out gain'")
+        found["clearly"] = (leads.low[leads.subject.str.startswith(winner)] > 0).all()
         found["winner by eta"] = run.hypotheses["scores"].set_index("hypothesis").eta.idxmax()
     return found
 

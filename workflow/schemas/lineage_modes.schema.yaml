@@ -23,6 +23,10 @@ properties:
         type: [integer, "null"]
         minimum: 1
         maximum: 12
+      remove_common_shift:
+        description: Removes the shift that all maternal genes of a cell share, which zygotic genes cause by taking a larger or smaller share of its reads. The paper's procedure is `false`.
+        type: boolean
+        default: true
   shuffles:
     description: The tests for collective variation.
     type: object

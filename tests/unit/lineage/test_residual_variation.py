@@ -151,6 +151,16 @@ def test_the_removal_neither_shrinks_covariances_nor_opposes_the_cells_of_a_type
     assert between(found)[of_one_type, 1, 1].mean() == pytest.approx(0, abs=0.05)
 
 
+def test_the_staging_time_takes_no_more_than_its_share_of_an_embryo_wide_mode():
+    """The mode is nearly as strong as the drift, so that times read from all genes follow it."""
+    cells, kept = complete_embryos([0, 0, 1, 1], 8), []
+    for rng in np.random.default_rng(0).spawn(300):
+        shared = rng.normal(size=(8, 2))[cells.embryos]
+        scores = residuals.restored_scores(shared * [1, 1.3], cells, np.eye(2)[:1])
+        kept.append(np.square(scores).mean())
+    assert np.mean(kept) == pytest.approx(1, abs=0.1)
+
+
 def test_resimulated_data_have_the_models_covariances():
     rng, layout = np.random.default_rng(0), small_layout(1)
     expression = staged_expression(layout.types, 1500, rng, error=0.6)

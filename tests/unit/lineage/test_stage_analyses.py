@@ -25,7 +25,7 @@ from embryome.store.stage_tables import write_named
 from embryome.tables import read_table
 
 RUN = {"stage": 8, "seed": 0}
-COMPONENTS = {"permutations": 20, "most": 2, "count": None}
+COMPONENTS = {"permutations": 20, "most": 2, "count": None, "remove_common_shift": True}
 SHUFFLES = {"count": 19, "replicates": 39, "alpha": 0.05}
 SPARSE = {"penalties": 3, "terms_at_weakest": 6, "twin_cosine": 0.99, "largest_model": 3}
 HELD_OUT = {"folds": 4, "draws": 2}
@@ -37,6 +37,23 @@ CHAIN = pd.DataFrame(
     {"cell_a": ["001", "NA", "x"], "cell_b": ["NA", "x", "y"], "relation": "contact"}
 )
 POSITIONS = pd.DataFrame(columns=["blastomere", "side", "x", "y", "z"])
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_maternal_genes_that_only_give_way_to_others_have_no_component(is_removed):
+    rng, genes = np.random.default_rng(0), [f"g{number}" for number in range(30)]
+    mean = rng.normal(0, 0.3, (48, 30)) + rng.normal(0, 0.3, (48, 1))
+    cells = pd.DataFrame({"cell": [f"c{number}" for number in range(48)]}).assign(
+        embryo=np.repeat(np.arange(12), 4), cell_type="C1"
+    )
+    expression = anndata.AnnData(mean, layers={"error": np.full_like(mean, 0.05)})
+    expression.obs_names, expression.var_names = cells.cell.tolist(), genes
+    classes = {"gene": genes, "analysed": False, "maternal": True, "exploratory": False}
+    settings = COMPONENTS | {"remove_common_shift": is_removed}
+    _, tables = find_components(
+        TypedCells.of(expression, cells), pd.DataFrame(classes), components=settings, **RUN
+    )
+    assert tables["summary"].above_null.tolist() == [0, not is_removed]
 
 
 class Stage:
@@ -122,7 +139,7 @@ HYPOTHESIS_TABLES = "scores covariances likelihoods gains"
 
 def test_a_planted_contact_is_found_and_named_in_half_embryos(tmp_path):
     # The mean of a few draws is noisy enough to let a second, false term into the model.
-    stage = Stage(tmp_path, embryos=150, coupled=True).fitted(draws=100).searched(eta=0.99)
+    stage = Stage(tmp_path, embryos=400, coupled=True).fitted(draws=100).searched(eta=0.99)
     stage.with_modes()
     assert stage["signal"].signal.item()
     assert stage["signal"].caveat.isna().item()

@@ -21,6 +21,7 @@ REMOVED = {
     "mother": ("less cell type or mother", PALETTE[4]),
     "staging time": ("less staging time or embryo too", PALETTE[2]),
     "embryo": ("less staging time or embryo too", PALETTE[2]),
+    "common shift": ("less the shift common to a cell's genes too", PALETTE[1]),
 }
 REFERENCES = {"shuffled": ("shuffled", GREY), "calibrated": ("no-interaction model", PALETTE[0])}
 TESTS = ("across embryos", "within embryos")

@@ -13,6 +13,7 @@ from embryome.maxent.information import curvature, own_curvature
 from embryome.maxent.model import design_matrix
 from embryome.maxent.terms import DIRECTED, Layout, Term
 
+FALSE_TERM = 0.05  # the chance that any candidate enters a model that has none
 REDUNDANT = 1e-4  # a candidate with less of its curvature left is a blend of the model's terms
 
 

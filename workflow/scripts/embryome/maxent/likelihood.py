@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from embryome.arrays import Floats
 from embryome.maxent.arrangements import Arrangement, Embryos
@@ -80,12 +81,18 @@ class SideBlindFit:
 
 
 def fit_side_blind(
-    layout: Layout, embryos: Embryos, terms: Sequence[Term], *, rng: np.random.Generator
+    layout: Layout,
+    embryos: Embryos,
+    terms: Sequence[Term],
+    *,
+    patterns: sparse.csr_array | None = None,
+    rng: np.random.Generator,
 ) -> SideBlindFit:
     """Side-wide terms start from cells sorted by side, since random deals give them no hold."""
     is_sided = any(term.family == SIDE_WIDE for term in terms)
     deal = sorted_by_side(embryos) if is_sided else embryos.deal_at_random(rng)
     model = Gaussian.independent(layout, own_covariances(embryos), terms)
+    model = model if patterns is None else model.with_rows(patterns)
     prior, n_embryos = model.inverses, embryos.cells.n_embryos
     sums = second_moments(deal.values, np.ones(n_embryos), layout.copies)
     moments = (sums + PRIOR_EMBRYOS * prior) / (n_embryos + PRIOR_EMBRYOS)

@@ -9,6 +9,8 @@ from embryome.arrays import Floats, Ints
 from embryome.maxent.covariances import Cells, indicator
 
 MOST_ROUNDS, SETTLED = 200, 1e-10
+REMOVED = 2  # embryos' worth of freedom, that goes with the type means and the staging time
+PC_WEIGHT = 0.1  # in the staging times behind the scores. Above zero, as PCs may span all genes.
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,12 @@ def staging_times(centred: Floats, cells: Cells) -> Floats:
 
 def remove_types_and_time(values: Floats, cells: Cells) -> Removal:
     """For zygotic genes: each type's mean, and its drift with the embryo's staging time."""
-    centred = values - type_means(values, cells)[cells.types]
-    offsets, weights = time_offsets(staging_times(centred, cells), cells.counts.T)
+    centred = subtract_means(values, cells.types)
+    return remove_drift(centred, cells, staging_times(centred, cells))
+
+
+def remove_drift(centred: Floats, cells: Cells, times: Floats) -> Removal:
+    offsets, weights = time_offsets(times, cells.counts.T)
     offset, weight = offsets[cells.types, cells.embryos], weights[cells.types, cells.embryos]
     directions = cells.by_type @ (weight[:, None] * centred)
     leverage = 1 / cells.counts.sum(axis=0)[cells.types] + offset * weight
@@ -81,10 +87,14 @@ def restored_scores(values: Floats, cells: Cells, components: Floats) -> Floats:
 
     The removal takes two of the embryos' degrees of freedom from each type's mean in an embryo,
     and none from the differences within it. That shrinks the covariances between types, and makes
-    the cells of one type look opposed. So those means are scaled back up.
+    the cells of one type look opposed. So those means are scaled back up. The times are read
+    mostly from outside the PCs, or they would follow an embryo-wide mode and take more of it.
     """
-    removal = remove_types_and_time(values, cells)
-    scores = removal.residuals @ components.T
+    centred = subtract_means(values, cells.types)
+    along = centred @ components.T
+    times = staging_times(centred - (1 - PC_WEIGHT) * along @ components, cells)
+    removal = remove_drift(along, cells, times)
+    scores = removal.residuals
     means = scores - subtract_means(scores, cells.embryos * cells.n_types + cells.types)
     embryos = (cells.counts > 0).sum(axis=0)
     left = np.round(embryos - cells.by_type @ removal.leverage)
@@ -96,6 +106,15 @@ def remove_embryos(values: Floats, cells: Cells) -> Removal:
     """For maternal genes: each embryo's mean, which takes its mother's with it."""
     leverage = 1 / cells.counts.sum(axis=1)[cells.embryos]
     return Removal(subtract_means(values, cells.embryos), leverage)
+
+
+def without_common_shift(values: Floats) -> Floats:
+    """Counts give only shares, so all genes seem to fall together where others rise."""
+    return values - values.mean(axis=1, keepdims=True)
+
+
+def remove_embryos_and_shift(values: Floats, cells: Cells) -> Removal:
+    return remove_embryos(without_common_shift(values), cells)
 
 
 def remove_embryos_and_types(values: Floats, cells: Cells) -> Removal:

@@ -88,6 +88,11 @@ def adjacency(layout: Layout, family: str, cells: tuple[int, ...] = ()) -> Float
     return joined[: layout.copies]
 
 
+def whole_matrix(joined: Floats) -> Floats:
+    """An `adjacency`, over all the cells of the embryo."""
+    return joined[0] if len(joined) == 1 else np.block([[*joined], [*joined[::-1]]])
+
+
 def family_terms(family: str, n_pcs: int, cells: Iterable[int] = ()) -> list[Term]:
     """A term for each pair of PCs that the family can tell apart."""
     cells = tuple(map(int, cells))

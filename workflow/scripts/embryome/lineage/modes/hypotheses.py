@@ -15,10 +15,11 @@ from embryome.lineage.variation.jackknife import interval
 from embryome.lineage.variation.named_expression import NamedExpression
 from embryome.maxent.arrangements import Embryos
 from embryome.maxent.covariances import average, block_types
+from embryome.maxent.family_fit import fit_family
 from embryome.maxent.likelihood import fit_side_blind
 from embryome.maxent.model import Model, join_halves
 from embryome.maxent.selection import Explanation, explain
-from embryome.maxent.terms import Layout, Term, family_terms, general_families
+from embryome.maxent.terms import Layout, family_terms, general_families
 from embryome.streams import stream
 
 # As in the paper's Figure 5. More would make each cell's block too small to see.
@@ -60,15 +61,10 @@ def matrix_table(result: Explanation, named: NamedLayout) -> pd.DataFrame:
     return pd.DataFrame(table | values)
 
 
-def hypothesis_terms(layout: Layout) -> dict[str, list[Term]]:
-    """From the least spatial to the most."""
-    return {"none": []} | {
-        name: family_terms(name, layout.n_pcs) for name in general_families(layout)
-    }
-
-
 def hypothesis_models(layout: Layout) -> dict[str, Model]:
-    return {name: Model.with_terms(layout, own) for name, own in hypothesis_terms(layout).items()}
+    """From the least spatial to the most."""
+    terms = {name: family_terms(name, layout.n_pcs) for name in general_families(layout)}
+    return {name: Model.with_terms(layout, own) for name, own in ({"none": []} | terms).items()}
 
 
 def fit_hypotheses(named: NamedLayout, draws: Floats, *, caveat: str) -> dict[str, pd.DataFrame]:
@@ -102,11 +98,16 @@ def held_out_likelihoods(
     layout: Layout, embryos: Embryos, validation: CrossValidation, *, rng: np.random.Generator
 ) -> dict[str, Floats]:
     """Each embryo's, under each hypothesis as fitted by likelihood to other embryos."""
-    parts, found = validation.training(embryos), {}
-    for name, terms in hypothesis_terms(layout).items():
-        fits = [fit_side_blind(layout, part, terms, rng=rng).model for part in parts]
-        found[name] = validation.log_likelihoods(embryos, fits, rng=rng)
-    return found
+    parts = validation.training(embryos)
+    starts = [fit_side_blind(layout, part, [], rng=rng) for part in parts]
+    fits = {"none": [start.model for start in starts]}
+    for name in general_families(layout):
+        fits[name] = [fit_family(*fold, name, rng=rng) for fold in zip(starts, parts, strict=True)]
+    # Rounded, so that a family with no term gains exactly nothing.
+    return {
+        name: validation.log_likelihoods(embryos, own, rng=rng).round(6)
+        for name, own in fits.items()
+    }
 
 
 def held_out_hypotheses(

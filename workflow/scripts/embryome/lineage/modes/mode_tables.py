@@ -12,14 +12,14 @@ from embryome.lineage.modes.consistency import found_again
 from embryome.lineage.modes.held_out import CrossValidation, mean_gain
 from embryome.lineage.modes.model_features import chance_overlap, mode_features
 from embryome.lineage.modes.placement import NamedLayout
-from embryome.lineage.modes.side_blind import REMOVED, ModeModel, SideTest, fit_modes, weigh_sides
+from embryome.lineage.modes.side_blind import ModeModel, SideTest, fit_modes, weigh_sides
 from embryome.lineage.variation.effect_sizes import EffectSize, estimates_table
 from embryome.lineage.variation.jackknife import interval
 from embryome.lineage.variation.named_expression import NamedExpression
 from embryome.maxent.arrangements import Embryos
 from embryome.maxent.likelihood import fit_side_blind
 from embryome.maxent.modes import Modes, feature_loadings, profile_overlap
-from embryome.maxent.residuals import subtract_means
+from embryome.maxent.residuals import REMOVED, subtract_means
 from embryome.maxent.terms import Layout
 from embryome.streams import stream
 
@@ -105,9 +105,11 @@ def feature_estimates(
     independent: Modes,
     axes: Mapping[str, Floats],
     *,
+    stands_out: Sequence[bool],
     count: int,
     rng: np.random.Generator,
 ) -> dict[tuple[str, str], EffectSize]:
+    """A mode that does not stand out has the contact graph's shape, in every fold alike."""
     observed, chances, *others = (
         mode_features(modes, axes, count=count) for modes in (seen, independent, *folds)
     )
@@ -119,10 +121,11 @@ def feature_estimates(
             estimates[measure, subject] = EffectSize(
                 value, ends[0], ends[1], chances[measure, subject]
             )
-        elif not seen.tied[int(subject.split()[0]) - 1]:
-            estimates[measure, subject] = EffectSize(
-                value, *interval(value, values, least=0, most=1), overlap
-            )
+        elif not seen.tied[mode := int(subject.split()[0]) - 1]:
+            low, high = interval(value, values, least=0, most=1)
+            if len(values) and not stands_out[mode]:
+                low, high = 0, 1
+            estimates[measure, subject] = EffectSize(value, low, high, overlap)
     return estimates
 
 
@@ -188,7 +191,15 @@ def describe_modes(
         for mode, pattern in enumerate(seen.patterns[:count], 1)
         for axis, along in axes.items()
     ]
-    estimates = feature_estimates(seen, seen_again, independent, axes, count=count, rng=others)
+    estimates = feature_estimates(
+        seen,
+        seen_again,
+        independent,
+        axes,
+        stands_out=shares.stands_out.tolist(),
+        count=count,
+        rng=others,
+    )
     own, rival = (
         validation.log_likelihoods(embryos, [each.gaussian for each in fits], rng=others)
         for fits in (refits, map(without_terms, parts))

@@ -12,7 +12,7 @@ from embryome.lineage.geometry import SIDES, Geometry
 from embryome.lineage.variation.named_expression import NamedExpression
 from embryome.maxent.arrangements import Embryos
 from embryome.maxent.covariances import Cells
-from embryome.maxent.terms import Layout, Term, adjacency
+from embryome.maxent.terms import Layout, Term, adjacency, whole_matrix
 
 AXES = {"left-right": "x", "animal-vegetal": "z", "anterior-posterior": "y"}
 
@@ -59,8 +59,7 @@ class NamedLayout:
         for rank, terms in enumerate(groups, 1):
             places = dict.fromkeys((term.family, term.cells) for term in terms)
             for family, own in places:
-                joined = adjacency(self.layout, family, own)
-                whole = joined[0] if len(joined) == 1 else np.block([[*joined], [*joined[::-1]]])
+                whole = whole_matrix(adjacency(self.layout, family, own))
                 for a, b in np.argwhere(np.triu(whole + whole.T)):
                     rows.append((rank, family, *ends[a], *ends[b], len(places) == 1))
         columns = ["rank", "family", "cell_a", "side_a", "cell_b", "side_b", "certain"]

@@ -11,11 +11,13 @@ from scipy import stats
 from embryome.arrays import Floats
 from embryome.lineage.monte_carlo import MOST_BATCHES, is_settled, p_value
 from embryome.maxent.arrangements import Embryos, exchangeable
-from embryome.maxent.forward import alike_terms, forward_selection, tied_design
+from embryome.maxent.forward import FALSE_TERM, alike_terms, forward_selection, tied_design
 from embryome.maxent.gaussian import Gaussian
 from embryome.maxent.likelihood import AVERAGED, fit_side_blind
 from embryome.maxent.model import join_halves
 from embryome.maxent.modes import Modes, principal_modes
+from embryome.maxent.patterns import pattern_design, strong_patterns
+from embryome.maxent.residuals import REMOVED
 from embryome.maxent.terms import (
     SIDE_WIDE,
     Layout,
@@ -25,9 +27,7 @@ from embryome.maxent.terms import (
     general_families,
 )
 
-FALSE_TERM = 0.05  # the chance that any single contact enters a model that has none
 MOST_CONTACTS = 10
-REMOVED = 2  # embryos' worth of freedom, that went with the type means and the staging time
 
 
 def general_terms(layout: Layout, *, sided: bool) -> list[Term]:
@@ -52,8 +52,10 @@ class ModeModel:
 def fit_modes(
     layout: Layout, embryos: Embryos, *, sided: bool, rng: np.random.Generator
 ) -> ModeModel:
-    """The general terms, the side-wide ones if `sided`, and the contacts that stand out."""
-    fit = fit_side_blind(layout, embryos, general_terms(layout, sided=sided), rng=rng)
+    """The general terms, side-wide ones if `sided`, and any pattern or contact that stands out."""
+    terms = general_terms(layout, sided=sided)
+    patterns = pattern_design(layout, strong_patterns(embryos))
+    fit = fit_side_blind(layout, embryos, terms, patterns=patterns, rng=rng)
     if not (groups := alike_terms([t for t in candidate_terms(layout) if t.cells], layout.types)):
         return ModeModel(fit.model)
     search = forward_selection(

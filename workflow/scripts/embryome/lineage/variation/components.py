@@ -24,6 +24,7 @@ from embryome.maxent.components import (
 )
 from embryome.maxent.covariances import Cells
 from embryome.maxent.resampling import NoisyCells
+from embryome.maxent.residuals import Remove
 from embryome.streams import stream
 
 FEWEST_EMBRYOS = 3
@@ -42,7 +43,7 @@ def in_turn(gene_class: str, values: Floats, cells: Cells, mothers: pd.Series) -
     return left | {last: REMOVALS[gene_class][0](values, cells).residuals}
 
 
-def obstacle(gene_class: str, values: Floats, cells: Cells) -> str:
+def obstacle(gene_class: str, values: Floats, cells: Cells, remove: Remove) -> str:
     """Why these genes cannot be analysed, or nothing."""
     if cells.n_embryos < FEWEST_EMBRYOS:
         return f"too few embryos ({cells.n_embryos}; it takes {FEWEST_EMBRYOS})"
@@ -50,7 +51,7 @@ def obstacle(gene_class: str, values: Floats, cells: Cells) -> str:
         return f"no gene is classed as {gene_class}"
     if not cells.observations[cells.n_types :].any():
         return "no embryo has two cells"
-    removal = REMOVALS[gene_class][0](values, cells)
+    removal = remove(values, cells)
     if np.abs(removal.residuals).max() < 1e-9:
         return "no variation is left once the known sources are removed"
     if most_components(removal.leverage, cells, values.shape[1]) < 1:
@@ -59,14 +60,13 @@ def obstacle(gene_class: str, values: Floats, cells: Cells) -> str:
 
 
 def decompose(
-    gene_class: str,
     values: Floats,
     cells: Cells,
+    remove: Remove,
     settings: Mapping[str, Any],
     rng: np.random.Generator,
 ) -> tuple[Floats, Null, int]:
     """The PCs, the permutation null, and how many singular values stand above it."""
-    remove = REMOVALS[gene_class][0]
     removal = remove(values, cells)
     observed, least, spectra = singular_values(removal.residuals), settings["permutations"], []
     for spectrum in islice(permuted_spectra(values, cells, remove, rng=rng), MOST_BATCHES * least):
@@ -106,9 +106,14 @@ def find_components(
         mean, error = typed.expression[:, chosen], typed.error[:, chosen]
         pcs: Floats = np.empty((0, len(genes)))
         threshold, above = np.nan, 0
-        if not (problem := obstacle(gene_class, mean, cells)):
-            pcs, null, above = decompose(gene_class, mean, cells, components, rng)
+        is_shifted = gene_class == "maternal" and components["remove_common_shift"]
+        remove = residuals.remove_embryos_and_shift if is_shifted else REMOVALS[gene_class][0]
+        if not (problem := obstacle(gene_class, mean, cells, remove)):
+            pcs, null, above = decompose(mean, cells, remove, components, rng)
             left = in_turn(gene_class, mean, cells, typed.cells.mother)
+            if is_shifted:
+                mean = residuals.without_common_shift(mean)
+                left["common shift"] = remove(mean, cells).residuals
             curves = {name: singular_values(matrix) for name, matrix in left.items()}
             for name, curve in (curves | {"permuted": null.spectrum}).items():
                 spectra += [(gene_class, name, *at) for at in enumerate(curve[:SPECTRUM_LENGTH], 1)]
