@@ -2,53 +2,53 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: An atlas's files, and its quality control.
 properties:
   counts:
-    description: Raw counts, as a path or URL. They may be an h5ad, loom or zarr, a 10x folder or h5, or a CSV, TSV or xlsx table.
+    description: The path or URL of the raw counts. They may be an h5ad, loom or zarr, a 10x folder or h5, or a CSV, TSV or xlsx table.
     type: [string, object, "null"]
     default: null
     required: [url]
     additionalProperties: false
     properties: &remote
       url: &url
-        description: The address of a download that needs a `name` or a checksum.
+        description: The address of the file. Use this form if you also want to give a `name` or a `checksum`.
         type: string
         pattern: ^https?://
       name: &name
-        description: The name to save it under, if the address does not end in one. A `.zip` is unpacked.
+        description: The name under which to save the file, if its address does not end in one. A `.zip` is unpacked.
         type: string
       checksum: &checksum
-        description: What the file must match, as `md5:...` or `sha256:...`.
+        description: The checksum that the file must have, written as `md5:...` or `sha256:...`.
         type: string
         pattern: ^(md5:[0-9a-fA-F]{32}|sha256:[0-9a-fA-F]{64})$
       listing:
         description: The address of the Figshare article that lists the file's checksum.
         type: string
   cells:
-    description: A sheet with a row per cell and the `columns`. An h5ad that has them in `obs` needs none.
+    description: A sheet with a row for each cell, and the columns that `columns` names. It is not needed if an h5ad has those columns in `obs`.
     type: [string, "null"]
   layer:
-    description: Where an h5ad holds its raw counts, which is `X`, `raw` or a layer's name.
+    description: Where an h5ad, loom or zarr holds its raw counts. It is `X`, `raw` or a layer's name.
     type: string
     default: X
   genome:
     description: The genome to read from a 10x h5 file that holds several.
     type: [string, "null"]
   gene_names:
-    description: The column of `var` with the gene names that the gene sets use. Without it, the index.
+    description: The column of `var` that holds the genes' names, spelled as in your gene sets. If unset, the index is used.
     type: [string, "null"]
   spike_ins:
     description: Genes whose names start with this regular expression are left out of the counts.
     type: [string, "null"]
     default: ERCC[-_.]\d{5}
   round_counts:
-    description: Rounds a quantifier's estimated counts. Without it, fractions are refused as normalised data.
+    description: Set this if the counts are a quantifier's estimates, to round them. Otherwise fractions are taken for normalised data, and refused.
     type: boolean
     default: false
   cells_in:
-    description: Where a table of counts has its cells. `auto` looks for the sheet's names.
+    description: Whether a table of counts has its cells in `rows` or in `columns`. `auto` finds out by looking for the names in the sheet of cells.
     enum: [auto, rows, columns]
     default: auto
   only_listed_cells:
-    description: Leaves out the cells that the sheet does not list. Without it, they are an error.
+    description: Set this to leave out the cells that the sheet does not list. Otherwise they stop the run.
     type: boolean
     default: false
   columns:
@@ -63,7 +63,7 @@ properties:
         type: string
         default: time
       embryo:
-        description: The column that names each cell's embryo or replicate, or a list of columns that do so together. Without it, the column `embryo` if there is one. With no embryos, no claim gets an interval.
+        description: The column that names each cell's embryo or replicate, or a list of columns that do so together. If unset, a column named `embryo` is used if there is one. Without embryos, no claim gets an interval.
         type: [string, array, "null"]
         items: {type: string}
         uniqueItems: true
@@ -74,10 +74,10 @@ properties:
         description: The column of cell types. Without it, the analyses by cell type are left out.
         type: [string, "null"]
       batch:
-        description: The column of technical batches, whose effect on each gene is learned apart from the cells' embeddings. It is used by the hidden-molecule task.
+        description: The column of technical batches. The default model and network then keep each batch's effect on the genes out of their results.
         type: [string, "null"]
   cell_type_files:
-    description: More h5ad files, zipped or not, that hold the column `columns.cell_type`. They are joined by cell name.
+    description: Further h5ad files, zipped or not, that hold the column `columns.cell_type`. They are joined to the atlas by the cells' names.
     type: array
     items:
       description: A file is a path, a URL or `{url, name, checksum, listing}`.
@@ -87,7 +87,7 @@ properties:
       properties: *remote
     default: []
   stages:
-    description: Each stage's list of time points, with both written from first to last. Without stages, there are no networks or perturbations.
+    description: Your stages, each with its list of time points. Write both from first to last. Without stages, there are no networks, modules or perturbations.
     type: object
     propertyNames:
       description: A stage's name may hold letters, digits, spaces, `_`, `.`, `+` and `-`.
@@ -99,7 +99,7 @@ properties:
       minItems: 1
     default: {}
   gene_sets:
-    description: "A GMT file, or several libraries by name: each a GMT file, or GO's `{annotations, ontology}`. Without it, there is no enrichment analysis."
+    description: A GMT file of gene sets, or several libraries, each under a name of your choice. A library is a GMT file, or the Gene Ontology as `{annotations, ontology}`. Without gene sets, there is no enrichment analysis.
     type: [string, object, "null"]
     propertyNames:
       description: A library's name may hold letters, digits, `_`, `.` and `-`, and is not `url` or `annotations`.
@@ -120,7 +120,7 @@ properties:
           description: The Gene Ontology, as an OBO file.
           type: string
   transcription_factors:
-    description: A file with one transcription factor on each line, or GO's `{annotations, ontology}`. Without it, their perturbation is left out.
+    description: A file with one transcription factor on each line, or the Gene Ontology as `{annotations, ontology}`. Without it, modules list no factors, and the perturbation of factors is left out.
     type: [string, object, "null"]
     default: null
     required: [annotations, ontology]
@@ -135,30 +135,30 @@ properties:
     type: object
     properties:
       min_genes:
-        description: A cell needs this many detected genes (the paper's value).
+        description: A cell is kept only if this many genes are detected in it. The default is the paper's.
         type: integer
         minimum: 1
         default: 100
       min_cells:
-        description: A gene must be detected in this many of the kept cells (the paper's value).
+        description: A gene is kept only if it is detected in this many of the kept cells. The default is the paper's.
         type: integer
         minimum: 1
         default: 3
       mitochondrial:
-        description: A flag in `var`, a regular expression for the start of names, or a list. Without it, the flag `mt` or else names that start with `mt-`.
+        description: Which genes are mitochondrial. Give a true-or-false column of `var`, a regular expression for the start of their names, or a list. If unset, the column `mt` is used, or else the names that start with `mt-`.
         type: [string, array, "null"]
         items: {type: string}
       max_mitochondrial_percent:
-        description: A cell's largest share of mitochondrial counts. Without it, 15 if there are such genes. The paper gives no value.
+        description: A cell is removed if a higher percentage of its counts is mitochondrial. If unset, it is 15, provided that there are such genes. The paper gives no value.
         type: [number, "null"]
         exclusiveMinimum: 0
         maximum: 100
       noncoding:
-        description: The non-coding genes, given like `mitochondrial`. Without it, the flag `nc`.
+        description: Which genes are non-coding, given in the same way as `mitochondrial`. If unset, the column `nc` is used.
         type: [string, array, "null"]
         items: {type: string}
       max_noncoding_percent:
-        description: A cell's largest share of non-coding counts. Without it, 15 if there are such genes. The paper gives no value.
+        description: A cell is removed if a higher percentage of its counts is non-coding. If unset, it is 15, provided that there are such genes. The paper gives no value.
         type: [number, "null"]
         exclusiveMinimum: 0
         maximum: 100
@@ -166,33 +166,33 @@ properties:
     type: object
     properties:
       cells:
-        description: The number of cells that a paper keeps after QC, to show beside ours.
+        description: The number of cells that a paper reports after quality control. It is only printed beside the run's own number.
         type: [integer, "null"]
         minimum: 1
       genes:
-        description: The number of genes that it keeps.
+        description: The number of genes that the paper reports, which is printed likewise.
         type: [integer, "null"]
         minimum: 1
   download:
     type: object
     properties:
       folder:
-        description: Where downloads are kept. Datasets and runs may share it.
+        description: The folder in which downloads are kept. Several datasets and runs may share it.
         type: string
         default: resources/downloads
       attempts:
-        description: How often a download is tried.
+        description: How many times a download is tried.
         type: integer
         minimum: 1
         maximum: 100
         default: 7
       wait_s:
-        description: Seconds before the second attempt. The wait doubles each time, up to ten minutes.
+        description: The seconds to wait before the second attempt. The wait then doubles each time, up to ten minutes.
         type: number
         minimum: 0
         default: 2
       timeout_s:
-        description: Seconds of silence after which an attempt has failed.
+        description: An attempt fails if the server sends nothing for this many seconds.
         type: number
         exclusiveMinimum: 0
         default: 120

@@ -1,10 +1,10 @@
 properties:
   network:
-    description: How genes are linked, for Figures 4 and 5, their controls and the exported networks.
+    description: How the gene networks are built, for the modules, for Figures 4 and 5 and for their controls.
     type: object
     properties:
       method:
-        description: "`denoised` is co-expression along the axes that stand above the noise, `blend` adds the model's predictions to it, `coexpression` is Pearson's correlation, and `attention` is the paper's."
+        description: How a pair of genes is scored. `denoised` is co-expression along the axes that stand above the noise, and `blend` adds the model's predictions to that. `coexpression` is Pearson's correlation, and `attention` is the paper's method.
         type: string
         pattern: "^[a-z][a-z0-9_]*$"
         default: denoised

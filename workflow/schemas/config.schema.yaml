@@ -3,37 +3,37 @@ description: The top level of a config. A dataset may override `seed`, `device` 
 type: object
 properties:
   run:
-    description: The datasets that the default target builds. Without it, those that your config defines.
+    description: The datasets to build when you ask for no particular file. If unset, they are all those that your config defines.
     type: array
     items: {type: string}
     minItems: 1
   datasets:
-    description: Each dataset's settings, by name. A name is a folder under results/, of letters, digits, `_`, `.` and `-`.
+    description: Each dataset's settings, under its name. The name becomes a folder under results/, and may hold letters, digits, `_`, `.` and `-`.
     type: object
     propertyNames:
       description: A dataset's name may hold letters, digits, `_`, `.` and `-`.
       pattern: ^\w[\w.-]*$
     additionalProperties: {type: object}
   seed:
-    description: Seeds every random choice.
+    description: The number that fixes every random choice.
     type: integer
     minimum: 0
     default: 0
   device:
-    description: Where the model runs. `auto` takes a GPU if there is one; `cuda` without one is an error, and so is a GPU that torch cannot use.
+    description: Where the model runs. `auto` takes a GPU if there is one. The run stops if you ask for `cuda` and there is none, or if torch cannot use the GPU.
     enum: [auto, cpu, cuda]
     default: auto
   figures:
     type: object
     properties:
       dpi:
-        description: Resolution of the PNG files.
+        description: The resolution of the PNG files, in dots per inch.
         type: integer
         minimum: 50
         maximum: 1200
         default: 200
       font_size:
-        description: Size of labels, in points.
+        description: The size of the labels, in points.
         type: number
         minimum: 4
         maximum: 14

@@ -2,24 +2,24 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The shape of the embryo.
 properties:
   geometry:
-    description: "`ascidian`, or a table of contacts (stage, cell_a, cell_b, side). Without it there are no spatial terms."
+    description: Which cells touch. Give `ascidian`, or a table with the columns stage, cell_a, cell_b and side. Without it, only embryo-wide interactions are fitted.
     type: [string, "null"]
   contact_areas:
-    description: A table of measured contact areas. It gives the contacts of its stages, in place of those of `geometry`.
+    description: A table of measured areas of contact. At the stages that it covers, it replaces the contacts of `geometry`.
     type: [string, "null"]
   contact_share:
-    description: Two cells touch if their mean contact is this share of either one's surface (the paper's rule).
+    description: With `contact_areas`, two cells touch if their contact is on average at least this share of either one's surface. The default is the paper's.
     type: number
     exclusiveMinimum: 0
     maximum: 1
     default: 0.05
   sisters:
-    description: A table of sister cells (stage, cell_a, cell_b). Without it, sisters follow from names in Conklin's scheme.
+    description: A table of sister cells, with the columns stage, cell_a and cell_b. If unset, sisters are worked out from names in Conklin's scheme, such as B6.1.
     type: [string, "null"]
   positions:
-    description: A table of one side's positions (stage, blastomere, x, y, z), for drawing the embryo.
+    description: A table of the positions of one side's cells, with the columns stage, blastomere, x, y and z. It is used to draw the embryo, and to compare the modes with its axes.
     type: [string, "null"]
   symmetric:
-    description: Whether the embryo has mirror symmetry. If not, every cell has a name of its own.
+    description: Whether the embryo has mirror symmetry. If it has none, every cell needs a name of its own.
     type: boolean
     default: true

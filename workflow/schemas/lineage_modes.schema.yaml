@@ -2,44 +2,44 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: Collective variation, its models and its modes.
 properties:
   components:
-    description: The principal components of what is left once known variation is removed.
+    description: The principal components (PCs) of the expression that is left once known variation is removed.
     type: object
     properties:
       permutations:
-        description: Permutations behind the null for the largest singular value. Up to ten times as many are drawn while a PC is near it.
+        description: The number of permuted datasets that show how large a PC can be by chance. Up to ten times as many are used if a PC is close to that limit.
         type: integer
         minimum: 20
         default: 40
         presets: {small: 20}
       most:
-        description: The most PCs to keep of those above the null. The models' cost grows with its square or faster.
+        description: The most PCs to keep, of those that stand above noise. The time to fit the models grows with the square of this number, or faster.
         type: integer
         minimum: 1
         maximum: 12
         default: 6
         presets: {small: 5}
       count:
-        description: A fixed number of PCs, in place of the number above the null. Few embryos may still lower it.
+        description: A fixed number of PCs to keep, in place of those that stand above noise. It is lowered if there are too few embryos.
         type: [integer, "null"]
         minimum: 1
         maximum: 12
   shuffles:
-    description: The tests for collective variation.
+    description: The tests of whether the cells of an embryo vary together.
     type: object
     properties:
       count:
-        description: Shuffles within, and across, embryos (the paper's).
+        description: The number of shuffles in each of the paper's two tests, within and across embryos. The default is the paper's.
         type: integer
         minimum: 19
         default: 100
       replicates:
-        description: Datasets simulated with no interactions, for the calibrated test. Up to ten times as many are drawn while p is near `alpha`.
+        description: The number of datasets with no interactions that are simulated for the calibrated test. Up to ten times as many are used if p is close to `alpha`.
         type: integer
         minimum: 19
         default: 999
         presets: {small: 199}
       alpha:
-        description: A stage has collective signal if the calibrated test across embryos gives at most this p. A left-right mode needs half of it.
+        description: A stage has collective signal if the calibrated test across embryos gives a p of at most this. A left-right mode needs a p of at most half of it.
         type: number
         exclusiveMinimum: 0
         maximum: 0.5
@@ -49,66 +49,66 @@ properties:
     type: object
     properties:
       draws:
-        description: Draws of embryos and of the posterior, each of which the sparse search fits (the paper's).
+        description: How many times the embryos are resampled, with their expression redrawn within its error bars. The sparse search fits each of these draws. The default is the paper's.
         type: integer
         minimum: 5
         default: 100
         presets: {small: 20}
   sparse:
-    description: The search for a small set of interactions.
+    description: The sparse search, which looks for a few interactions (terms) that explain the covariances.
     type: object
     properties:
       penalties:
-        description: The number of L1 penalties that each draw is fitted with.
+        description: How many strengths of the L1 penalty, which pushes terms to zero, each draw is fitted with.
         type: integer
         minimum: 1
         default: 10
       terms_at_weakest:
-        description: The weakest penalty keeps about this many terms, or a quarter of the candidates if that is fewer.
+        description: The weakest penalty is chosen to keep about this many terms, or a quarter of the candidates if that is fewer.
         type: integer
         minimum: 1
         default: 120
         presets: {small: 50}
       draws_per_batch:
-        description: The draws that one job fits. It changes no result.
+        description: The number of draws that one job fits. It changes no result.
         type: integer
         minimum: 1
         default: 25
       draws_again:
-        description: The draws of the second search, on data simulated from the first one's model.
+        description: The number of draws in the check of self-consistency, which repeats the search on data simulated from the fitted model.
         type: integer
         minimum: 5
         default: 20
         presets: {small: 10}
       twin_cosine:
-        description: Terms whose effects on the covariances have a higher cosine count as one.
+        description: Two terms are treated as one if their effects on the covariances are so alike that their cosine is above this.
         type: number
         minimum: 0.9
         exclusiveMaximum: 1
         default: 0.99
       eta:
-        description: The model takes top terms until it explains more than this share of the covariances (the paper's).
+        description: The top terms are added to the model until it explains more than this share of the covariances. The default is the paper's.
         type: number
         exclusiveMinimum: 0
         exclusiveMaximum: 1
         default: 0.9
       largest_model:
-        description: The most terms that the model may take.
+        description: The most terms that the model may have.
         type: integer
         minimum: 1
         default: 40
         presets: {small: 25}
   modes:
-    description: The collective modes, from a likelihood that sums over each cell's unknown place.
+    description: The collective modes, which are patterns over the whole embryo along which embryos differ.
     type: object
     properties:
       count:
-        description: The leading modes to describe and draw (the paper's).
+        description: How many of the leading modes to describe and draw. The default is the paper's.
         type: integer
         minimum: 1
         maximum: 8
         default: 3
       stage:
-        description: The stage of Figures 5 and 7. By default, of those with positions and signal, the one with the most embryos.
+        description: The stage that Figures 5 and 7 show. If unset, it is the one with most embryos, among those that have positions and collective signal.
         type: [integer, "null"]
         minimum: 1

@@ -2,22 +2,22 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: What the embryos at hand can show, and how many it would take.
 properties:
   held_out:
-    description: Leaves embryos out, for the held-out scores and for the intervals of the modes and claims.
+    description: How embryos are left out of a fit, to score it on them and to get the intervals of the modes and claims.
     type: object
     properties:
       folds:
-        description: The groups of embryos that are left out in turn. With fewer embryos, each is a group.
+        description: The number of groups of embryos that are left out in turn. If there are fewer embryos than this, each is a group of its own.
         type: integer
         minimum: 4
         default: 10
         presets: {small: 5}
       draws:
-        description: The covariance draws that the sparse search fits in each fold.
+        description: The number of draws that the sparse search fits each time a group is left out.
         type: integer
         minimum: 2
         default: 3
   power:
-    description: The simulations behind `figures/power_stage<N>.pdf`, which is built only on request.
+    description: The simulations that say how many embryos you need. They run only if you ask for `figures/power_stage<N>.pdf`.
     type: object
     properties:
       embryos:
@@ -30,28 +30,28 @@ properties:
         presets:
           small: [4, 14, 50]
       datasets:
-        description: The datasets that are simulated and tested for each number of embryos.
+        description: How many datasets are simulated and tested for each number of embryos.
         type: integer
         minimum: 1
         default: 100
         presets: {small: 20}
       searches:
-        description: The datasets that go through the sparse search for each number of embryos.
+        description: How many datasets go through the sparse search for each number of embryos.
         type: integer
         minimum: 1
         default: 5
         presets: {small: 2}
       draws:
-        description: The covariance draws that each search fits.
+        description: The number of draws that each of those searches fits.
         type: integer
         minimum: 2
         default: 20
         presets: {small: 5}
       model:
-        description: A table of interactions to simulate in place of the fitted ones (stage, family, cell_a, cell_b, pc_a, pc_b, partial_correlation).
+        description: A table of interactions to simulate in place of the fitted ones, with the columns stage, family, cell_a, cell_b, pc_a, pc_b and partial_correlation.
         type: [string, "null"]
       variances:
-        description: The variance of each PC in a lone cell of `model`. By default they are equal, and as many as its terms name.
+        description: With `power.model`, the variance of each PC in a cell that interacts with no other. If unset, the variances are equal, and there are as many PCs as the table names.
         type: [array, "null"]
         items: {type: number, exclusiveMinimum: 0}
         minItems: 1

@@ -2,12 +2,12 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: Simulated ascidian embryos.
 properties:
   simulate:
-    description: Simulates the embryos in place of `counts` and `cells`. `{}` takes every default.
+    description: Set this to simulate the embryos, in place of reading `counts` and `cells`. `{}` takes every default.
     type: [object, "null"]
     default: null
     properties:
       embryos:
-        description: The number of embryos at each stage (from 8 cells on, the paper's).
+        description: The number of embryos at each stage. From 8 cells on, the defaults are the paper's.
         type: object
         minProperties: 1
         propertyNames: {enum: ["4", "8", "16", "32", "64"]}
@@ -23,12 +23,12 @@ properties:
         default: 15000
         presets: {small: 2000}
       zygotic_genes:
-        description: How many of them are silent in the egg and turn on by 64 cells.
+        description: How many of the genes are silent in the egg, and turn on by 64 cells.
         type: integer
         minimum: 40
         default: 240
       reads_per_gene:
-        description: A cell's mean reads for each gene (the paper's).
+        description: The mean number of reads for each gene in a cell. The default is the paper's.
         type: number
         exclusiveMinimum: 0
         default: 300
@@ -49,17 +49,17 @@ properties:
         minimum: 0
         default: 0.25
       type_strength:
-        description: Scales the differences between cell types. At 1 a marker is 150-fold up; at 0 there are no types.
+        description: How much the cell types differ. At 1 a marker is 150 times higher in its type, and at 0 there are no types.
         type: number
         minimum: 0
         default: 1
       staging:
-        description: The SD that an embryo's staging time gives a zygotic gene's log expression.
+        description: How much embryos differ in how far they have developed, as the SD that this adds to a zygotic gene's log expression.
         type: number
         minimum: 0
         default: 0.5
       coupling:
-        description: Scales the interactions between cells. At 0 there are none.
+        description: The strength of the interactions between cells. At 0 there are none.
         type: number
         minimum: 0
         default: 1
@@ -70,16 +70,16 @@ properties:
         maximum: 0.8
         default: 0
       left_right_by:
-        description: The terms behind that mode, which join a whole `side`, or only `contacts`, in a way that the fit is not handed.
+        description: The interactions that produce that mode. With `side` they join all the cells of a side. With `contacts` they join only single contacts, which is a form that the fit is not given in advance.
         enum: [side, contacts]
         default: side
       variance_ratio:
-        description: The variance of the most variable cell type over that of the least.
+        description: The variance of the most variable cell type, divided by that of the least variable.
         type: number
         minimum: 1
         default: 1.5
       varying_stages:
-        description: The stages whose cells have hidden programmes. Those at 32 and 64 cells interact.
+        description: The stages at which cells vary along hidden programmes of genes. Only the cells at 32 and 64 cells interact.
         type: array
         items: {enum: [8, 16, 32, 64]}
         default: [32, 64]
