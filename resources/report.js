@@ -63,7 +63,7 @@ function showKnockout(place, gene) {
     make("p", "A knockout is a prediction from association. The model has seen no perturbed cell."),
     table(rows("knockout_summary").filter((row) => row.knockout === gene), { "Stage or cell type": "name", Cells: "n_cells", Result: "result" }),
   );
-  const found = effects.filter((row) => row.fdr !== null && row.fdr < 0.05);
+  const found = effects.filter((row) => row.found);
   if (found.length) {
     const columns = { Stage: "stage", Gene: geneLink, Change: (row) => (row.effect < 0 ? "falls" : "rises"), Effect: "effect", Low: "low", High: "high", FDR: "fdr" };
     place.append(make("p", "The largest changes in each stage that beat the controls:"), table(found, columns));
@@ -136,7 +136,7 @@ function showMode(mode, component) {
   const interval = (mode.low ?? null) === null ? "" : ` (${percent(mode.low)} to ${percent(mode.high)})`;
   const remarks = [mode.stands_out === false && "It is not clearly above noise.", mode.tied && "It ties with another, so its pattern is arbitrary.", mode.caveat];
   place.replaceChildren(make("p", [`It holds ${percent(mode.share)} of the variance${interval}.`, ...remarks].filter(Boolean).join(" ")));
-  if (mode.visible < 0.5) return place.append(make("p", "It lies between cells that the data cannot tell apart, so it is not drawn."));
+  if (mode.hidden) return place.append(make("p", "It lies between cells that the data cannot tell apart, so it is not drawn."));
 
   const limit = Math.max(...own("patterns").map((row) => Math.abs(row.value)));
   const cells = own("patterns").filter((row) => row.pc === component);

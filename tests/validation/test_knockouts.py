@@ -10,7 +10,8 @@ from scipy import sparse, stats
 
 import embryome as em
 from embryome.atlas.perturbation.removal import removal_for
-from embryome.atlas.perturbation.screen import FDR, screen
+from embryome.atlas.perturbation.screen import screen
+from embryome.atlas.perturbation.threshold import FDR
 from embryome.settings.defaults import dataset_settings
 from embryome.tables import write_table
 from simulated_atlases import counts_of, make_atlas

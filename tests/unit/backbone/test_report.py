@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embryome.report.findings import Findings
-from embryome.report.page import Contents, by_column, report_page
+from embryome.report.page import Contents, by_column, explored, report_page
 from report_pages import Report
 
 RESOURCES = Path(__file__).parents[3] / "resources"
@@ -36,6 +36,14 @@ def tables():
         "knockout_summary": tests,
     }
     return {name: pd.DataFrame(table) for name, table in columns.items()}
+
+
+def test_what_the_page_shows_is_decided_before_its_numbers_are_rounded():
+    effects = {"knockout": "a", "stage": "s", "gene": [*"bc"], "fdr": [0.050001, 0.049999]}
+    shares = pd.DataFrame({"visible": [0.499999, 0.5, np.nan]})
+    shown = explored({"knockouts": pd.DataFrame(effects), "shares": shares})
+    assert shown["knockouts"][["gene", "found"]].to_numpy().tolist() == [["c", True], ["b", False]]
+    assert shown["shares"].hidden.tolist() == [True, False, False]
 
 
 @pytest.fixture(scope="module")

@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from embryome.atlas.perturbation.threshold import FDR
 from embryome.figures.atlas_text import shortened
 from embryome.figures.style import GREY, colours_for, label_panels, new_figure, note
 
 TEXT_COLUMNS = ("knockout",)
-FDR = 0.05
 KNOCKOUTS, GENES, CELL_TYPES = 6, 12, 12
 DOWN, UP = "#404040", "#B0B0B0"
 

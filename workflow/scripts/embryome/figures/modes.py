@@ -14,10 +14,10 @@ from embryome.figures.embryo import View, draw_contacts_on, draw_embryo
 from embryome.figures.interaction_graph import draw_graph
 from embryome.figures.stage_rows import heading, split_rows
 from embryome.figures.style import DIVERGING, GREY, PALETTE, PANEL, label_panels, new_figure, note
+from embryome.figures.visibility import LEAST_VISIBLE
 
 TEXT_COLUMNS = ("caveat",)
 VIEWS: tuple[View, ...] = ("animal", "vegetal")
-LEAST_VISIBLE = 0.5  # of a mode, that must lie between cells which the data can tell apart
 OLDER_RUN = "This older run's modes are by least squares, which can make up left-right ones."
 TERMS_LISTED, LONGEST_TERM, MODES_SHOWN, GENES_SHOWN = 17, 52, 10, 6
 

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
+from embryome.atlas.perturbation.threshold import FDR, discoveries_first
+from embryome.figures.visibility import LEAST_VISIBLE
 from embryome.report.findings import Findings, Tables
 
 MOST_POINTS = 8000  # more would make a browser slow to recolour them
@@ -52,8 +54,10 @@ def explored(tables: Tables) -> dict[str, pd.DataFrame]:
         shown["members"] = tables["members"].drop(columns=["x", "y"])
         shown["edges"], shown["courses"] = tables["edges"], tables["courses"]
     if "knockouts" in tables:
-        effects = tables["knockouts"].sort_values("fdr", key=lambda q: q >= 0.05, kind="stable")
+        effects = discoveries_first(tables["knockouts"]).assign(found=lambda rows: rows.fdr < FDR)
         shown["knockouts"] = effects.groupby(["knockout", "stage"]).head(GENES_PER_KNOCKOUT)
+    if "visible" in tables.get("shares", ()):
+        shown["shares"] = tables["shares"].assign(hidden=lambda rows: rows.visible < LEAST_VISIBLE)
     if "mode_genes" in tables:
         shown["mode_genes"] = tables["mode_genes"].groupby(["stage", "mode"]).head(GENES_PER_MODE)
     return shown

@@ -12,11 +12,11 @@ from embryome.atlas.perturbation.chosen_genes import tokens_to_mask
 from embryome.atlas.perturbation.knockouts import CellGroup, Knockout
 from embryome.atlas.perturbation.removal import GeneRemoval
 from embryome.atlas.perturbation.significance import MIN_CONTROLS
+from embryome.atlas.perturbation.threshold import FDR, discoveries_first
 from embryome.replicates import NOT_RECORDED
 
 log = logging.getLogger(__name__)
 
-FDR = 0.05
 CELLS_PER_CELL_TYPE, GENES_PER_CELL_TYPE = 200, 50
 ALL_CELLS = "all"
 EFFECTS = ["gene", "effect", "low", "high", "fdr", "log2_fold_change"]
@@ -90,10 +90,6 @@ def screen(
     )
     rows = [row for own in summary for row in own]
     return Screen(by_stage, by_type, pd.DataFrame(rows, columns=SUMMARY.split()))
-
-
-def discoveries_first(effects: pd.DataFrame) -> pd.DataFrame:
-    return effects.sort_values("fdr", key=lambda fdr: fdr >= FDR, kind="stable")
 
 
 def knock_out_together(
