@@ -148,11 +148,6 @@ properties:
         minimum: 0
         maximum: 1
         default: 0.5
-      epochs:
-        description: The number of rounds in which the layout is improved.
-        type: integer
-        minimum: 10
-        default: 200
   topology:
     description: The measures of the shape of each stage's network (Figure 4).
     type: object

@@ -33,11 +33,6 @@ properties:
         minimum: 1
         maximum: 50
         default: 5
-      candidates:
-        description: Only this many of a group's most variable genes can receive votes.
-        type: integer
-        minimum: 1
-        default: 300
       level:
         description: The accepted chance of any false split at a stage. Each group of cells is tested at this level times its share of the embryo.
         type: number

@@ -9,7 +9,7 @@ from embryome.atlas.similarity import umap as layout
 
 def umap_of(embeddings):
     rng = np.random.default_rng(0)
-    return layout.umap_coordinates(embeddings, neighbours=15, min_dist=0.5, epochs=100, rng=rng)
+    return layout.umap_coordinates(embeddings, neighbours=15, min_dist=0.5, rng=rng)
 
 
 def test_neighbours_are_exact_in_any_block_size(monkeypatch):
@@ -38,9 +38,7 @@ def test_few_or_identical_cells_get_coordinates(cells):
 def test_a_large_atlas_is_sampled_and_each_cell_keeps_its_label():
     cells = pd.DataFrame({"side": np.arange(200) % 2})
     embeddings = np.random.default_rng(0).normal(20 * cells[["side"]], 1, (200, 5))
-    found = layout.umap(
-        embeddings, cells, max_cells=80, neighbours=10, min_dist=0.5, epochs=50, seed=0
-    )
+    found = layout.umap(embeddings, cells, max_cells=80, neighbours=10, min_dist=0.5, seed=0)
     assert (len(found), found.index.is_unique) == (80, True)
     nearest = NearestNeighbors(n_neighbors=1).fit(found[["umap_1", "umap_2"]]).kneighbors()[1]
     assert found["side"].iloc[nearest[:, 0]].tolist() == found["side"].tolist()

@@ -103,6 +103,7 @@ def test_numbers_may_have_exponents():
     [
         ("sede: 1", "unknown key sede. Did you mean 'seed'"),
         (MINE % "simulate: {gens: 5}", "datasets.mine.simulate.gens. Did you mean 'genes'"),
+        (MINE % "cell_types: {candidates: 300}", "unknown key datasets.mine.cell_types.candidates"),
         (MINE % "simulate: {missing: 2}", "datasets.mine.simulate.missing: .* maximum"),
         (MINE % "columns: {embryo: 7}", "embryo: 7 is not of type .* put it in quotes"),
         ("datasets: {a: {kind: atlas, stages: {early: [no]}}}", "put it in quotes"),

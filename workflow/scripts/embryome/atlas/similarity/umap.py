@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 BLOCK_ENTRIES = 4_000_000
 START_RADIUS = 10  # as in the reference implementation
+EPOCHS = 200  # rounds in which the layout is improved
 
 
 def nearest_neighbours(units: Floats, k: int) -> tuple[Ints, Floats]:
@@ -28,7 +29,7 @@ def nearest_neighbours(units: Floats, k: int) -> tuple[Ints, Floats]:
 
 
 def umap_coordinates(
-    embeddings: Floats, *, neighbours: int, min_dist: float, epochs: int, rng: np.random.Generator
+    embeddings: Floats, *, neighbours: int, min_dist: float, rng: np.random.Generator
 ) -> Floats:
     """Two coordinates for each cell. Embeddings may share a large mean, which is removed first."""
     units = embeddings - embeddings.mean(axis=0, dtype=np.float64)
@@ -44,7 +45,7 @@ def umap_coordinates(
     start, distances = start.round(4), distances.round(6)
     with seeded_igraph(rng):
         layout = ig.Graph(n=len(units), edges=edges.tolist(), directed=True).layout_umap(
-            dist=distances.ravel().tolist(), seed=start.tolist(), min_dist=min_dist, epochs=epochs
+            dist=distances.ravel().tolist(), seed=start.tolist(), min_dist=min_dist, epochs=EPOCHS
         )
     return np.array(layout.coords)
 
@@ -56,7 +57,6 @@ def umap(
     max_cells: int,
     neighbours: int,
     min_dist: float,
-    epochs: int,
     seed: int,
 ) -> pd.DataFrame:
     """The rows of `cells`, or a random sample of them, with `umap_1` and `umap_2`."""
@@ -64,6 +64,6 @@ def umap(
     sample = np.sort(rng.choice(len(cells), min(max_cells, len(cells)), replace=False))
     log.debug(f"Laying out {len(sample)} of {len(cells)} cells")
     points = umap_coordinates(
-        embeddings[sample], neighbours=neighbours, min_dist=min_dist, epochs=epochs, rng=rng
+        embeddings[sample], neighbours=neighbours, min_dist=min_dist, rng=rng
     ).round(4)
     return cells.iloc[sample].assign(umap_1=points[:, 0], umap_2=points[:, 1])

@@ -14,13 +14,13 @@ from embryome.lineage.types.split_evidence import SplitTest, weigh_split
 
 # Above this, a split lies within the error bars. Genes with a read or none can pass the test so.
 MOST_PAC = 0.5
+CANDIDATES = 300  # only so many of a group's most variable genes can receive votes
 
 
 @dataclass(frozen=True)
 class TypingSettings:
     trials: int
     genes: int
-    candidates: int
     level: float
     permutations: int
     resampling: Resampling
@@ -103,7 +103,7 @@ def find_cell_types(
             return leaf
         scale = noise_scale(mean[cells], error[cells], layout)
         centred = layout.centre(mean[cells] / scale)
-        candidates = most_variable(centred, settings.candidates)
+        candidates = most_variable(centred, CANDIDATES)
         centred = centred[:, candidates]
         evidence = weigh_split(
             mean[np.ix_(cells, candidates)] / scale[candidates],
