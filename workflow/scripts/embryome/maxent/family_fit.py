@@ -6,6 +6,7 @@ more to its idle terms than it gains by being true.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import stats
@@ -32,7 +33,7 @@ def known_share(embryos: Embryos, joined: Floats, *, rng: np.random.Generator) -
         cells = embryos.deal_at_random(rng).occupants[:, ends]
         pairs.append(cells[(cells != MISSING).all(axis=2)] @ [len(embryos.scores), 1])
     counts = np.unique(np.concatenate(pairs), return_counts=True)[1]
-    return max(counts @ (counts - 1), 1) / max(counts.sum(), 1) / (DEALS - 1)
+    return max(int(counts @ (counts - 1)), 1) / max(int(counts.sum()), 1) / (DEALS - 1)
 
 
 def fit_family(
@@ -43,8 +44,8 @@ def fit_family(
     terms = design_matrix(layout, family_terms(family, layout.n_pcs))
     share = known_share(embryos, whole_matrix(adjacency(layout, family)), rng=rng)
     least_z = stats.norm.isf(FALSE_TERM / 2 / terms.shape[0]) * np.sqrt(share)
-    options, rounds = {"embryos": embryos.cells.n_embryos - REMOVED, "least_z": least_z}, 2
-    while added := next(forward_selection(fit.model, fit.moments, terms, **options), None):
-        # The first term starts from random deals, so it takes longer to settle.
-        fit, rounds = replace(fit, model=added[2]).improved(rounds=rounds * AVERAGED, rng=rng), 1
+    search = partial(forward_selection, embryos=embryos.cells.n_embryos - REMOVED, least_z=least_z)
+    rounds = 2 * AVERAGED  # the first term starts from random deals, so it takes longer to settle
+    while added := next(search(fit.model, fit.moments, terms), None):
+        fit, rounds = replace(fit, model=added[2]).improved(rounds=rounds, rng=rng), AVERAGED
     return fit.model

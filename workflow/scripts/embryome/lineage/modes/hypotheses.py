@@ -64,7 +64,7 @@ def matrix_table(result: Explanation, named: NamedLayout) -> pd.DataFrame:
 def hypothesis_models(layout: Layout) -> dict[str, Model]:
     """From the least spatial to the most."""
     terms = {name: family_terms(name, layout.n_pcs) for name in general_families(layout)}
-    return {name: Model.with_terms(layout, own) for name, own in ({"none": []} | terms).items()}
+    return {name: Model.with_terms(layout, terms.get(name, [])) for name in ("none", *terms)}
 
 
 def fit_hypotheses(named: NamedLayout, draws: Floats, *, caveat: str) -> dict[str, pd.DataFrame]:
