@@ -42,9 +42,9 @@ def main(cores: str = "2", multiple: str = "1") -> None:
             "datasets": {"large": {"kind": "atlas", "counts": "atlas.h5ad", "preset": "paper"}}
         }
         (folder / "config.json").write_text(json.dumps(config))
-        seconds, peak = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
+        usage = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
         print(seconds_by_rule(folder / "results/large"))
-    print(f"{seconds:.0f} s and {peak:.1f} GB from the h5ad to the tokens.")
+    print(f"{usage} from the h5ad to the tokens.")
 
 
 if __name__ == "__main__":

@@ -79,13 +79,13 @@ def main(place: str, cores: str = "2", cells: str = str(CELLS), *targets: str) -
     if cores == "0":
         return
     shutil.rmtree(folder / "results", ignore_errors=True)
-    seconds, peak = timed_run([*snakemake_command(cores), *targets], folder)
+    usage = timed_run([*snakemake_command(cores), *targets], folder)
     by_rule = jobs_by_rule(folder / "results/large")
     by_rule.to_csv(folder / "rules.tsv", sep="\t")
     print(by_rule.to_string())
     print(
-        f"{int(cells):,} cells: {seconds:.0f} s on {cores} core(s), "
-        f"{by_rule['cpu_time'].sum():.0f} s of CPU, and {peak:.1f} GB. "
+        f"{int(cells):,} cells: {usage} on {cores} core(s), "
+        f"with {by_rule['cpu_time'].sum():.0f} s of CPU in its jobs. "
         "At Zebrahub's size the target is 3,600 s on 2 cores, and 8 GB."
     )
 

@@ -5,7 +5,9 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 import psutil
@@ -18,24 +20,31 @@ def snakemake_command(cores: str) -> list[str]:
     return [sys.executable, "-m", "snakemake", *files, "--cores", cores]
 
 
-def timed_run(command: Sequence[str], folder: Path) -> tuple[float, float]:
-    """The seconds that it took, and the most GB that all its processes held at one time.
+class Usage(NamedTuple):
+    seconds: float
+    own_gb: float  # the most that all processes had allocated at one time
+    with_files_gb: float  # and with the files that they map, which the system may drop and reread
 
-    Pages that processes share count once, as do those of the files that they map.
-    """
-    start, peak = time.perf_counter(), 0
+    def __str__(self) -> str:
+        return f"{self.seconds:.0f} s and {self.own_gb:.1f} GB ({self.with_files_gb:.1f} with files)"
+
+
+def timed_run(command: Sequence[str], folder: Path) -> Usage:
+    """A page that processes share counts once in the second figure, and for each in the first."""
+    start, own, whole, checks = time.perf_counter(), 0, 0, count()
     run = psutil.Popen(command, cwd=folder)
     while run.poll() is None:
         with suppress(psutil.NoSuchProcess):
             processes = [run, *run.children(True)]
-            # The exact sum is slow to take, and is needed only where it could be a new peak.
-            if sum(p.memory_info().rss for p in processes) > peak:
-                used = (p.memory_full_info() for p in processes)
-                peak = max(peak, sum(getattr(each, "pss", each.rss) for each in used))
-        time.sleep(1)
+            held = [process.memory_info() for process in processes]
+            own = max(own, sum(each.rss - getattr(each, "shared", 0) for each in held))
+            if next(checks) % 10 == 0 and sum(each.rss for each in held) > whole:  # it is slow
+                exact = (process.memory_full_info() for process in processes)
+                whole = max(whole, sum(getattr(each, "pss", each.rss) for each in exact))
+        time.sleep(0.5)
     if run.returncode:
         raise subprocess.CalledProcessError(run.returncode, command)
-    return time.perf_counter() - start, peak / 1e9
+    return Usage(time.perf_counter() - start, own / 1e9, whole / 1e9)
 
 
 def jobs_by_rule(results: Path) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from embryome.model.fitting import new_trainer, train_model
 from embryome.model.masking import IGNORED
 from embryome.settings.defaults import dataset_settings
 from embryome.store.model import Bert, write_model
-from embryome.store.tokens import MOLECULES, OLDER_MOLECULES, read_tokens, write_tokens
+from embryome.store.tokens import MOLECULES, OLDER_MOLECULES, PADDED, read_tokens, write_tokens
 from planted_counts import planted_counts
 
 PAPER = dataset_settings("atlas", preset="paper", device="cpu", qc={"min_genes": 1})
@@ -94,7 +94,8 @@ def test_its_files_are_version_1_and_those_of_earlier_releases_open(tokens, tmp_
         assert json.loads((folder / "embryome.json").read_text())["format_version"] == 1
         assert (folder / "vocabulary.tsv").read_text().startswith("token\tgene\tmedian\n")
 
-    shutil.rmtree(tmp_path / "tokens" / MOLECULES)
+    for newer in (MOLECULES, PADDED):
+        shutil.rmtree(tmp_path / "tokens" / newer)
     sparse.save_npz(older := tmp_path / "tokens" / OLDER_MOLECULES, tokens.counts)
     assert (read_tokens(tmp_path / "tokens", counts=True).counts != tokens.counts).nnz == 0
     older.unlink()  # which the first release did not write

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from embryome.model.tokens import CELLS_PER_BLOCK, FIRST_GENE, PAD, Tokens, Voca
 FORMAT_VERSIONS = (1, 2)
 VOCABULARY, FORMAT = "vocabulary.tsv", "embryome.json"
 MOLECULES, OLDER_MOLECULES, BATCHES = "molecules", "molecules.npz", "batches.npy"
-CSR_PARTS = ("data", "indices", "indptr")
+PADDED, CSR_PARTS = "padded", ("data", "indices", "indptr")
 COLUMNS = ("token", "gene", "median")
 
 
@@ -114,8 +114,15 @@ def as_arrow(tokens: Tokens) -> pa.RecordBatch:
     return pa.record_batch(columns | {"length": lengths, "kept": tokens.kept})
 
 
+def write_arrays(folder: Path, arrays: Mapping[str, np.ndarray | None]) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, values in arrays.items():
+        if values is not None:
+            np.save(folder / f"{name}.npy", values)
+
+
 def write_tokens(folder: Path, tokens: Tokens) -> None:
-    """As a Hugging Face dataset, with the counts and the batches in files beside it."""
+    """As a Hugging Face dataset, beside the padded tokens, counts and batches that steps read."""
     import datasets  # takes seconds, which no reader needs to pay
 
     # In blocks, because Arrow counts the tokens of each in 32 bits.
@@ -126,24 +133,28 @@ def write_tokens(folder: Path, tokens: Tokens) -> None:
     dataset = datasets.Dataset(pa.Table.from_batches(batches), fingerprint="tokens")
     dataset.save_to_disk(folder.resolve())
     write_encoding(folder, tokens.vocabulary, max_tokens=tokens.ids.shape[1])
+    padded = {"input_ids": tokens.ids, "position_ids": tokens.levels, "kept": tokens.kept}
+    write_arrays(folder / PADDED, padded)
     if tokens.molecules is not None:
-        (folder / MOLECULES).mkdir(exist_ok=True)
-        for part in CSR_PARTS:
-            np.save(folder / MOLECULES / f"{part}.npy", getattr(tokens.molecules, part))
+        write_arrays(folder / MOLECULES, {k: getattr(tokens.molecules, k) for k in CSR_PARTS})
     if tokens.batches is not None:
         np.save(folder / BATCHES, tokens.batches)
 
 
+def mapped(path: Path) -> np.ndarray:
+    """Jobs that run side by side share one copy of it, and each reads only what it uses."""
+    return np.asarray(np.load(path, mmap_mode="c"))
+
+
 def read_molecules(folder: Path, shape: tuple[int, int]) -> sparse.csr_matrix | None:
-    """They are mapped, so that jobs side by side share one copy and read only what they use."""
     if (folder / MOLECULES).exists():
-        parts = (np.load(folder / MOLECULES / f"{part}.npy", mmap_mode="c") for part in CSR_PARTS)
-        return sparse.csr_matrix(tuple(map(np.asarray, parts)), shape)
+        parts = (mapped(folder / MOLECULES / f"{part}.npy") for part in CSR_PARTS)
+        return sparse.csr_matrix(tuple(parts), shape)
     return sparse.load_npz(path) if (path := folder / OLDER_MOLECULES).exists() else None
 
 
-def read_tokens(folder: Path, *, counts: bool = False) -> Tokens:
-    """Maps the dataset's Arrow files, which is quicker than importing `datasets`."""
+def from_arrow(folder: Path) -> dict[str, np.ndarray]:
+    """For the folders of earlier releases. It is quicker than importing `datasets`."""
     shards = sorted(folder.glob("*.arrow"))
     table = pa.concat_tables(pa.ipc.open_stream(pa.memory_map(str(s))).read_all() for s in shards)
     shape = len(table), read_max_tokens(folder)
@@ -157,12 +168,18 @@ def read_tokens(folder: Path, *, counts: bool = False) -> Tokens:
         for name, values in padded.items():
             values[rows][is_token] = np.from_dlpack(batch[name].flatten())
         kept[rows] = batch["kept"].to_pylist()
-    vocabulary = read_vocabulary(folder)
+    return padded | {"kept": kept}
+
+
+def read_tokens(folder: Path, *, counts: bool = False) -> Tokens:
+    vocabulary, padded = read_vocabulary(folder), (folder / PADDED).glob("*.npy")
+    read_max_tokens(folder)  # which refuses a format that is too new
+    arrays = {path.stem: mapped(path) for path in padded} or from_arrow(folder)
     return Tokens(
-        padded["input_ids"],
-        kept,
+        arrays["input_ids"],
+        arrays["kept"],
         vocabulary,
-        padded.get("position_ids"),
-        read_molecules(folder, (len(kept), vocabulary.size)) if counts else None,
+        arrays.get("position_ids"),
+        read_molecules(folder, (len(arrays["kept"]), vocabulary.size)) if counts else None,
         np.load(folder / BATCHES) if (folder / BATCHES).exists() else None,
     )
