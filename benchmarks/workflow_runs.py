@@ -26,7 +26,9 @@ class Usage(NamedTuple):
     with_files_gb: float  # and with the files that they map, which the system may drop and reread
 
     def __str__(self) -> str:
-        return f"{self.seconds:.0f} s and {self.own_gb:.1f} GB ({self.with_files_gb:.1f} with files)"
+        return (
+            f"{self.seconds:.0f} s and {self.own_gb:.1f} GB ({self.with_files_gb:.1f} with files)"
+        )
 
 
 def timed_run(command: Sequence[str], folder: Path) -> Usage:

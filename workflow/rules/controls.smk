@@ -57,7 +57,9 @@ use rule model_step as model_controls with:
         **in_turn(
             step("model.untrained_model", "training", "inference", "seed", "device"),
             step("model.cell_losses", *LOSS_KEYS),
-            step("atlas.thinned_cells", *GENE_FILTERS, "similarity.memory_gb", "inference", "device"),
+            step(
+                "atlas.thinned_cells", *GENE_FILTERS, "similarity.memory_gb", "inference", "device"
+            ),
         ),
 
 

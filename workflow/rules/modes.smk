@@ -16,7 +16,9 @@ use rule lineage_step as hypotheses with:
     params:
         **in_turn(
             step("lineage.covariance_draws", "covariances", *PENALTY_KEYS, "copies", "seed"),
-            step("lineage.hypotheses", "held_out.folds", "copies", "seed", reads=dict(draws="draws")),
+            step(
+                "lineage.hypotheses", "held_out.folds", "copies", "seed", reads=dict(draws="draws")
+            ),
         ),
 
 

@@ -44,7 +44,9 @@ def launch(tmp_path, monkeypatch):
     def start(then="", *, step="trial", threads=1, own="a", more=()):
         job = {"step": step, "draws": None, "input": {}, "output": {"pid": "pid"}}
         job |= {"wildcards": {"dataset": "d"}, "settings": {"then": then}, "threads": threads}
-        (tmp_path / "job").write_text(json.dumps([job, *(job | {"settings": {"then": t}} for t in more)]))
+        (tmp_path / "job").write_text(
+            json.dumps([job, *(job | {"settings": {"then": t}} for t in more)])
+        )
         with (tmp_path / "job").open() as description:
             options = {"cwd": tmp_path, "env": os.environ | {"OWN": own}, "text": True}
             return subprocess.Popen(

@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from transformers import BertConfig, BertForMaskedLM, get_linear_schedule_with_warmup
 from scipy import sparse
+from transformers import BertConfig, BertForMaskedLM, get_linear_schedule_with_warmup
 
 import embryome as em
 from embryome.api.model import own_tokens

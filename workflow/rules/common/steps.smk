@@ -40,6 +40,13 @@ def start_warm():
         WARM["start"]([*step_runner(), "--serve"])
 
 
+def rest_between_jobs():
+    """Under its default limit on submissions, Snakemake wakes each second for every job so far."""
+    limiter = workflow.scheduler.job_rate_limiter
+    if workflow.local_exec and limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def step(name, *keys, draws=None, fetches=False, compiles=True, reads={}, writes={}):
     """Params for a rule that runs `embryome.steps.<name>` and reads these config keys.
 

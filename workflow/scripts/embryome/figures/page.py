@@ -123,7 +123,7 @@ def draw_figure(
             fit_figure(figure, inches, height=figure.get_figheight() * font / figures["font_size"])
         # One layout serves every format, which halves the time.
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)  # with "none", each save would first draw it once more
         if panel:
             chosen = members(figure, panel.upper())
             if inches:

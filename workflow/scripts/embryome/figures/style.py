@@ -39,6 +39,8 @@ def rc_params(*, font_size: float) -> dict[Any, Any]:
         "lines.markersize": 3.5,
         "legend.frameon": False,
         "legend.fontsize": font_size - 0.5,
+        "figure.autolayout": False,  # a finished layout stays, whatever a user's own settings say
+        "figure.constrained_layout.use": False,
         "image.cmap": SEQUENTIAL,
         "pdf.fonttype": 42,  # text stays editable
         "svg.fonttype": "none",  # likewise

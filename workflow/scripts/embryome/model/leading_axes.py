@@ -16,7 +16,14 @@ def orthonormal(block: Floats) -> Floats:
     return linalg.qr(block, mode="economic", check_finite=False)[0]
 
 
-def leading_axes(times: Callable[[Floats], Floats], size: int, rank: int, *, tolerance: float = TOLERANCE, seed: int = 0) -> tuple[Floats, Floats]:
+def leading_axes(
+    times: Callable[[Floats], Floats],
+    size: int,
+    rank: int,
+    *,
+    tolerance: float = TOLERANCE,
+    seed: int = 0,
+) -> tuple[Floats, Floats]:
     """Ascending, by block Lanczos. `times` multiplies the matrix with columns in float32."""
     if size < 3 * rank + BLOCK:
         whole = times(np.eye(size, dtype=np.float32)).astype(float)

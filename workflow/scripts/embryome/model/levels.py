@@ -57,7 +57,9 @@ def leading_tokens(
         scores, sizes = weights[tokens] * np.log1p(values, dtype=np.float32), np.diff(ends)
         # A positive float's bits grow with it, so one integer can carry the order and both results.
         keys = scores.view(np.int32).astype(np.int64) << TOKEN_BITS
-        keys = (keys | (2**TOKEN_BITS - 1 - tokens)) << LEVEL_BITS | token_levels(values, max_tokens)
+        keys = (keys | (2**TOKEN_BITS - 1 - tokens)) << LEVEL_BITS | token_levels(
+            values, max_tokens
+        )
         table = np.zeros((len(sizes), max(sizes.max(), length)), dtype=np.int64)
         table[np.arange(table.shape[1]) < sizes[:, None]] = keys
         table.sort(axis=1)

@@ -1,5 +1,8 @@
 """Draws any figure from its rule's tables, into each of the rule's files for it."""
 
+# Imported here and not on saving, so that a local run imports them once for all its figures.
+from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401
+
 from embryome.figures.page import draw_figure
 from embryome.steps.job import Job
 

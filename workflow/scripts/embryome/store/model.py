@@ -85,7 +85,9 @@ def load_encoder(folder: Path, *, device: str, mixed_precision: bool = False) ->
 def encoder_if_any(folder: Path | None, settings: Mapping[str, Any]) -> Encoder:
     """With no model, one that only names the device, for a method that asks no more of it."""
     if folder is None:
-        return Encoder({GENE_EMBEDDINGS: torch.empty(0, device=choose_device(settings["device"]))}, 0, 0)
+        return Encoder(
+            {GENE_EMBEDDINGS: torch.empty(0, device=choose_device(settings["device"]))}, 0, 0
+        )
     return load_encoder(folder, device=settings["device"], **settings["inference"])
 
 

@@ -9,7 +9,18 @@ from embryome.atlas.gene_sets import Libraries, match_sets, of_testable_size, ov
 
 INFLUENCER, INFLUENCED, TOO_RARE = "influencer", "influenced", "too rare"
 FEWEST_PEERS, MOST_GROUPS = 20, 50
-TERM_COLUMNS = ["library", "stage", "role", "term", "size", "overlap", "expected", "p", "fdr", "genes"]
+TERM_COLUMNS = [
+    "library",
+    "stage",
+    "role",
+    "term",
+    "size",
+    "overlap",
+    "expected",
+    "p",
+    "fdr",
+    "genes",
+]
 
 
 def place_among_peers(values: pd.Series, cells: pd.Series) -> pd.Series:

@@ -53,7 +53,9 @@ def factored_shifts(
         before, squares = before[own], lengths.square()[own]
         # Both terms are formed from differences, which keep their digits.
         both = ((1 + before**2 * squares) * (1 + after**2 * squares)).rsqrt_()
-        tilt = (after - before) ** 2 * squares * both**2 / (1 + (1 + before * after * squares) * both)
+        tilt = (
+            (after - before) ** 2 * squares * both**2 / (1 + (1 + before * after * squares) * both)
+        )
         distances = (tilt + both * turn[:, None]).cpu().numpy().astype(np.float64)
         return Shifts(trials, seen, distances * (seen >= FIRST_GENE))
 

@@ -11,6 +11,7 @@ from embryome.atlas.gene_sets import Libraries, count_matched, match_sets, of_te
 
 COLUMNS = ["term", "size", "es", "nes", "p", "fdr", "leading_genes"]
 KEYS = ["library", "time", "time_order"]
+SMALLEST_P = 1e-10  # most of the time would go to telling smaller ones apart
 COVERAGE = ["genes", "matched_genes", "sets", "tested_sets"]
 
 
@@ -36,6 +37,7 @@ def rank_enrichment(
         {alias: aliases[sets[term]].tolist() for alias, term in terms.items()},
         method="multilevel",
         permutation_num=permutations,
+        eps=SMALLEST_P,
         min_size=1,
         max_size=len(scores),
         threads=threads,

@@ -72,7 +72,9 @@ class EmbryoFactors:
             return torch.linalg.vector_norm(sums, dim=1).double().square()
 
         def over_pairs(total: Tensor) -> Floats:
-            return (total.cpu().numpy() - sizes) / np.where(sizes > 1, sizes * (sizes - 1.0), np.nan)
+            return (total.cpu().numpy() - sizes) / np.where(
+                sizes > 1, sizes * (sizes - 1.0), np.nan
+            )
 
         ones = torch.ones(len(cells), 1, device=device)
         mean = over_pairs(squared_sums(units, a) + squared_sums(ones, b))

@@ -21,7 +21,9 @@ def run(job: Job) -> None:
     panel = recipe.shared_genes(tokens, stages.values(), **limits)
     for stage, cells in stages.items():
         own, folder = recipe.own_genes(tokens, cells, **limits), job.output["candidates"] / stage
-        print(f"{stage}: {len(cells):,} cells, {len(own):,} genes, and {len(panel):,} in all stages")
+        print(
+            f"{stage}: {len(cells):,} cells, {len(own):,} genes, and {len(panel):,} in all stages"
+        )
         folder.mkdir(parents=True)
         for name, genes in {PANEL: panel, OWN: own}.items():
             network = candidate_network(recipe, methods[0], tokens, cells, genes)

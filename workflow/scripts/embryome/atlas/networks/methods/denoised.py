@@ -42,7 +42,9 @@ def denoised_vectors(logs: LogCounts, cells: Ints, genes: Ints, batches: Ints) -
     room = min(len(cells) - removed.shape[1], int(np.count_nonzero(squares)))
     if room < 2:
         return nothing
-    per_cell, per_gene, removed = (each.astype(np.float32) for each in (per_cell, per_gene, removed))
+    per_cell, per_gene, removed = (
+        each.astype(np.float32) for each in (per_cell, per_gene, removed)
+    )
 
     def without(axes: Floats) -> Floats:
         return axes - removed @ (removed.T @ axes)
