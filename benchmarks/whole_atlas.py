@@ -1,4 +1,4 @@
-"""Times a simulated atlas from h5ad to the report: `whole_atlas.py FOLDER [CORES] [CELLS] [TARGET]`.
+"""Times a simulated atlas, h5ad to report: `whole_atlas.py FOLDER [CORES] [CELLS] [TARGET]`.
 
 It has Zebrahub's embryos, cells and genes, as many gene sets as zebrafish have in GO Biological
 Process, and every default of the `standard` preset. FOLDER keeps the counts for the next run, and

@@ -33,7 +33,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux star
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
     package = tmp_path / "package"
-    for name in ("errors.py", "steps/job.py", "launcher/warm.py"):
+    for name in ("errors.py", "terminal.py", "steps/job.py", "launcher/warm.py"):
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SCRIPTS / "embryome" / name, package / name)
     (package / "steps/trial.py").write_text(STEP)

@@ -13,12 +13,12 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from embryome.steps.job import fresh_line
+from embryome.terminal import fresh_line
 
 PHASES = {
     "Downloading": "download download_reads",
     "Simulating data": "simulate_atlas simulate_embryos",
-    "Checking the inputs": "validate_atlas validate_lineage validate_atlas_again validate_lineage_again",
+    "Checking the inputs": "validate_atlas validate_lineage",
     "Aligning reads": "star_index star_align",
     "Filtering cells and genes": "qc",
     "Searching for settings": "search",
@@ -77,7 +77,11 @@ class LogHandler(LogHandlerBase):
         if not self.jobs:
             self.held.clear()
         self.jobs[job.jobid], dataset = job, job.wildcards.get("dataset", "")
-        if (phase := PHASE_OF.get(job.rule_name)) and (dataset, phase) not in self.phases:
+        first_time = job.rule_name.removesuffix("_again")
+        if (phase := PHASE_OF.get(job.rule_name) or PHASE_OF.get(first_time)) and (
+            dataset,
+            phase,
+        ) not in self.phases:
             self.phases.add((dataset, phase))
             say(f"[{dataset}] {phase} (at {self.elapsed()})")
 

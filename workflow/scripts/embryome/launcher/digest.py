@@ -20,6 +20,7 @@ PLUMBING = (
     "embryome.steps.job",
     "embryome.store",
     "embryome.tables",
+    "embryome.terminal",
 )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from embryome.arrays import Floats, Ints
@@ -76,8 +75,9 @@ def cell_embeddings(
     cells = longest_first(ids, np.arange(len(ids)))
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
     if levels is not None and has_factors(encoder):
-        for rows, (states, scales), genes in Factored.of(encoder).batches(ids, levels, cells):
-            embeddings[rows] = torch.cat([states, scales[:, None] * genes], dim=1).cpu().numpy()
+        model = Factored.of(encoder)
+        for rows, means in model.in_batches(model.cell_embeddings, ids, levels, cells):
+            embeddings[rows] = means.cpu().numpy()
         return embeddings
     size = batch_size or encoder.batch_size(ids.shape[1])
     embedded = gene_embeddings(encoder, ids, cells, levels=levels, batch_size=size)

@@ -6,18 +6,17 @@ cell passes through the block, and its others differ from that by about a part i
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from embryome.arrays import Ints
 from embryome.model.encoder import GENE_EMBEDDINGS, LAYER_NORM_EPS, Encoder
-from embryome.model.hardware import side_by_side, to_device
+from embryome.model.hardware import Answer, side_by_side, to_device
 from embryome.model.levels import HIGHEST_LEVEL
 from embryome.model.tokens import PAD, trimmed
 
@@ -92,30 +91,46 @@ class Factored:
         gene = F.pad(torch.cat([side, -side], dim=1), (0, len(self.per_score) - 2))
         return torch.cat([score * self.per_score, gene], dim=1)
 
-    def factors(self, ids: Tensor, levels: Tensor, typical: Tensor) -> CellFactors:
-        weights, half = self.encoder.weights, len(self.per_score)
+    def contexts(self, ids: Tensor, levels: Tensor) -> Tensor:
+        """What the first block's attention gives all of a cell's tokens."""
+        weights, name = self.encoder.weights, f"{BLOCK}.attention.self.value"
         scores = self.scores.take(self.entries(ids, levels)).masked_fill_(ids == PAD, -math.inf)
-        value, shift = (weights[f"{BLOCK}.attention.self.value.{k}"] for k in ("weight", "bias"))
         pooled = self.weighted_sum(ids, levels, scores.softmax(dim=1))
-        context = F.linear(pooled, value[:, half:], shift)
+        values = weights[f"{name}.weight"][:, len(self.per_score) :]
+        return F.linear(pooled, values, weights[f"{name}.bias"])
+
+    def factors(self, contexts: Tensor, typical: Tensor) -> CellFactors:
         # The cells take the place of one cell's tokens, which makes one product of many.
-        passed = self.encoder._finish_block(0, typical[None], context[None, None])[0]
-        gains = (passed[:, half] - passed[:, half + 1]) / (2 * typical[:, half])
-        return CellFactors(passed[:, :half], gains)
+        passed = self.encoder._finish_block(0, typical[None], contexts[None, None])[0]
+        half = len(self.per_score)
+        scales = (passed[:, half] - passed[:, half + 1]) / (2 * typical[:, half])
+        return CellFactors(passed[:, :half], scales)
 
-    def batches(
-        self, ids: Ints, levels: Ints, cells: Ints
-    ) -> Iterator[tuple[Ints, CellFactors, Tensor]]:
-        """Some of the cells, their factors, and the mean of their genes' vectors."""
+    def cell_factors(self, ids: Tensor, levels: Tensor) -> CellFactors:
+        return self.factors(self.contexts(ids, levels), self.typical_tokens(ids, levels))
 
-        def read(batch: Ints) -> tuple[Ints, CellFactors, Tensor]:
-            own = self.inputs(trimmed(ids[batch]), levels[batch])
-            found = self.factors(*own, self.typical_tokens(*own))
-            return batch, found, self.weighted_sum(*own, even_shares(own[0]))
+    def cell_embeddings(self, ids: Tensor, levels: Tensor) -> Tensor:
+        """A longer vector is scaled a little less, and a second token tells by how much."""
+        contexts, typical = self.contexts(ids, levels), self.typical_tokens(ids, levels)
+        cell, gene = typical.chunk(2, dim=1)
+        states, scales = self.factors(contexts, typical)
+        doubled = self.factors(contexts, torch.cat([cell, math.sqrt(2) * gene], dim=1)).scales
+        squares = self.lengths.take(self.entries(ids, levels)).square_()
+        excess = squares / gene.square().sum(dim=1, keepdim=True) - 1
+        own = scales[:, None] + (doubled - scales)[:, None] * excess
+        return torch.cat([states, self.weighted_sum(ids, levels, own * even_shares(ids))], dim=1)
+
+    def in_batches(
+        self, work: Callable[[Tensor, Tensor], Answer], ids: Ints, levels: Ints, cells: Ints
+    ) -> Iterator[tuple[Ints, Answer]]:
+        """Some of the cells at a time, and what `work` makes of their tokens and levels."""
+
+        def read(batch: Ints) -> tuple[Ints, Answer]:
+            return batch, work(*self.inputs(trimmed(ids[batch]), levels[batch]))
 
         size = self.batch_size(ids.shape[1])
-        parts = np.split(cells, range(size, len(cells), size)) if len(cells) else []
-        return side_by_side(read, parts, self.encoder.device)
+        batches = (cells[start : start + size] for start in range(0, len(cells), size))
+        return side_by_side(read, batches, self.encoder.device)
 
     def inputs(self, ids: Ints, levels: Ints) -> tuple[Tensor, Tensor]:
         device = self.encoder.device

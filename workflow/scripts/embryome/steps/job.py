@@ -6,10 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TextIO
 
-
-def fresh_line(stream: TextIO) -> str:
-    """What clears a bar from the terminal's line, before other text is written there."""
-    return "\r\033[K" * stream.isatty()
+from embryome.terminal import fresh_line
 
 
 @dataclass(frozen=True)

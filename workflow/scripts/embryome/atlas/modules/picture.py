@@ -14,7 +14,7 @@ DRAWN_PER_GENE = 2
 
 
 def filled_disc(graph: ig.Graph) -> Floats:
-    """A force layout, spread evenly over the unit circle. Past 1,000 genes, only near ones repel."""
+    """A force layout, spread evenly over the unit circle. In a large one, only near genes repel."""
     points = np.array(graph.layout_fruchterman_reingold(niter=100, grid="auto").coords) @ [1, 1j]
     points -= points.mean()
     radii = np.sqrt((np.abs(points).argsort().argsort() + 0.5) / len(points))

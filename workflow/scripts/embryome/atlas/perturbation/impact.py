@@ -44,8 +44,9 @@ def factored_shifts(
             row[masks[trial]] = MASK
         inputs = model.inputs(wild_ids, levels[wild_cells])
         typical, lengths = model.typical_tokens(*inputs), model.lengths.take(model.entries(*inputs))
-        wild = model.factors(*inputs, typical)
-        masked = model.factors(*model.inputs(seen, levels[cells[trials]]), typical[own])
+        wild = model.factors(model.contexts(*inputs), typical)
+        contexts = model.contexts(*model.inputs(seen, levels[cells[trials]]))
+        masked = model.factors(contexts, typical[own])
         turn = cosine_distances(F.normalize(wild.states, dim=1)[own], masked.states)
         before, after = (
             (each.scales / each.states.norm(dim=1))[:, None] for each in (wild, masked)

@@ -51,8 +51,9 @@ def squared_cosine_features(units: Tensor) -> Iterator[Tensor]:
 
 class EmbryoFactors:
     def __init__(self, model: Factored, tokens: Tokens) -> None:
-        batches = model.batches(tokens.ids, np.asarray(tokens.levels), np.arange(len(tokens.ids)))
-        states, scales = map(torch.cat, zip(*(found for _, found, _ in batches), strict=True))
+        levels, cells = np.asarray(tokens.levels), np.arange(len(tokens.ids))
+        batches = model.in_batches(model.cell_factors, tokens.ids, levels, cells)
+        states, scales = map(torch.cat, zip(*(found for _, found in batches), strict=True))
         self.model, self.levels = model, every_gene(tokens)
         self.units, self.ratios = F.normalize(states, dim=1), scales / states.norm(dim=1)
 
