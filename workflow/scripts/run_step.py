@@ -3,8 +3,10 @@
 `run_step.py PACKAGE --serve SOCKET` is the process that a local run's steps are copied from.
 """
 
+import functools
 import gc
 import importlib
+import io
 import json
 import logging
 import os
@@ -84,6 +86,25 @@ def import_steps(descriptions: Descriptions) -> list[types.ModuleType]:
         gc.enable()
 
 
+@functools.cache
+def warm_up(library: str) -> None:
+    """These two do much of their setting up on first use, which every copy would repeat."""
+    if library == "numba":
+        sys.modules["numba"].njit(lambda: 0)()
+    else:
+        figure = sys.modules["matplotlib.figure"].Figure(layout="constrained")
+        figure.subplots().set_yscale("log")
+        with sys.modules["matplotlib"].rc_context({"pdf.fonttype": 42}):
+            for kind in ("pdf", "png"):
+                figure.savefig(io.BytesIO(), format=kind)
+
+
+def prepare(request: dict[str, Any]) -> None:
+    import_steps(request["descriptions"])
+    for library in {"numba", "matplotlib.backends.backend_pdf"} & sys.modules.keys():
+        warm_up(library)
+
+
 def run(descriptions: Descriptions, log: str) -> int:
     start = time.perf_counter()
     use_threads(descriptions[0]["threads"])
@@ -121,7 +142,7 @@ def main(package: str, log: str, listener: str = "") -> int:
 
     if listener:
         use_threads(1)
-        warm.serve(int(listener), prepare=lambda job: import_steps(job["descriptions"]), run=run)
+        warm.serve(int(listener), prepare=prepare, run=run)
     request = {"descriptions": json.load(sys.stdin), "log": log}
     # Libraries read these two on import, so a job that sets them otherwise starts afresh.
     is_usual = request["descriptions"][0]["threads"] == 1 and "NUMBA_DISABLE_JIT" not in os.environ

@@ -15,8 +15,8 @@ from embryome.atlas import balance
 from embryome.atlas.networks.samples import ControlSample
 from embryome.atlas.similarity.count_similarity import CountSimilarity
 from embryome.errors import InputError
-from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, Tokenizer, joined, sample_of
-from embryome.model.tokens import Tokens
+from embryome.model.tokenizer import Tokenizer, joined, sample_of
+from embryome.model.tokens import MOST_CELLS_WITH_COUNTS, Tokens
 from embryome.replicates import has_embryos
 from embryome.streams import stream
 

@@ -22,6 +22,7 @@ OUTPUT_BIAS = "cls.predictions.bias"
 LAYER_NORM_EPS = 1e-12
 BY_LEVEL = "position_ids_are_count_levels"  # a key of config.json
 CELL_HEAD = "cell_head"
+FEWEST_FOR_ONEDNN = 2**15  # entries. With fewer, setting it up takes longer than the product.
 
 
 def cell_head(directions: Tensor, weights: Mapping[str, Tensor], prefix: str = "") -> Tensor:
@@ -173,7 +174,8 @@ class Encoder:
 
     def _linear(self, name: str, hidden: Tensor) -> Tensor:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        if hidden.is_cpu and not (self.mixed_precision or torch.is_grad_enabled()):
+        is_large = hidden.is_cpu and hidden.numel() >= FEWEST_FOR_ONEDNN
+        if is_large and not (self.mixed_precision or torch.is_grad_enabled()):
             # The same product. Dilation sends it to oneDNN, which is twice as fast as MKL on AMD.
             image = hidden[:, None].permute(0, 3, 1, 2)
             return F.conv2d(image, weight[:, :, None, None], bias, dilation=2)[:, :, 0].mT

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from embryome.arrays import Floats, Ints
 from embryome.model.dealing import deal, target_shares
 from embryome.model.encoder import Encoder
+from embryome.model.factored import Factored, has_factors
 from embryome.model.gene_axes import some_cells
 from embryome.model.hardware import to_device
 from embryome.model.hidden_molecules import hidden_losses, seen_tokens
@@ -42,6 +43,7 @@ class MoleculeScores:
         self, encoder: Encoder, tokens: Tokens, training: Ints, *, rng: np.random.Generator
     ) -> None:
         self.encoder, self.tokens, self.rng = encoder, tokens, rng
+        self.factored = Factored.of(encoder) if has_factors(encoder) else None
         frequencies, rival = fit_baselines(tokens.counts, training, rng=rng)
         self.predictors: dict[str, Predictor] = {
             "validation_loss": self.model_logits,
@@ -55,7 +57,9 @@ class MoleculeScores:
         ids, levels = seen_tokens(self.tokens, seen, length=self.tokens.ids.shape[1])
         ids, device = trimmed(ids), self.encoder.device
         inputs = to_device(ids, device), to_device(levels[:, : ids.shape[1]], device)
-        return self.encoder.molecule_logits(self.encoder.cell_states(*inputs)).cpu().numpy()
+        model = self.factored
+        states = model.cell_factors(*inputs).states if model else self.encoder.cell_states(*inputs)
+        return self.encoder.molecule_logits(states).cpu().numpy()
 
     def fitted_offsets(self, name: str, training: Ints) -> Floats | None:
         """Every predictor is told the batch, in the same way."""

@@ -12,14 +12,12 @@ from embryome.arrays import Bools, Ints
 from embryome.model.gene_axes import MOST_CELLS, gene_axes, some_cells
 from embryome.model.levels import leading_tokens, token_weights
 from embryome.model.ranking import nonzero_medians, rank_tokens
-from embryome.model.tokens import FIRST_GENE, PAD, Tokens, Vocabulary
+from embryome.model.tokens import FIRST_GENE, MOST_CELLS_WITH_COUNTS, PAD, Tokens, Vocabulary
 from embryome.store.counts import beside
 from embryome.streams import stream
 
 HIDDEN_MOLECULES = "hidden_molecules"
 AXES_FOR_WEIGHTS = 32
-# Training sees no more cells than this, so a larger atlas keeps only a sample's counts at hand.
-MOST_CELLS_WITH_COUNTS = 150_000
 Blocks = Callable[[], Iterable[csr_matrix]]
 
 

@@ -12,6 +12,8 @@ from embryome.arrays import Bools, Floats, Ints
 
 PAD, MASK, FIRST_GENE = 0, 1, 2
 CELLS_PER_BLOCK = 4096
+# Training sees no more cells than this, so a larger atlas keeps only a sample's counts at hand.
+MOST_CELLS_WITH_COUNTS = 150_000
 PAIRED_TOKENS = 256  # of a cell with count levels, the most whose pairs are ever scored
 
 

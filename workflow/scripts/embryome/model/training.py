@@ -125,7 +125,9 @@ class Trainer:
 
     def backpropagate(self, cells: Ints) -> Tensor:
         rng = np.random.default_rng([self.seed, STEP, self.step])
-        torch.manual_seed(int(rng.integers(2**63)))
+        # `torch.manual_seed` takes a millisecond to remember the seed for a GPU that is not in use.
+        seeded = torch.default_generator if self.model.device.type == "cpu" else torch
+        seeded.manual_seed(int(rng.integers(2**63)))
         batch = self.task.batch(self.encoder, cells, rng, is_static=self.is_compiled)
         loss = self.loss(self.encoder, batch)
         loss.backward()

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from embryome.model.schedule import Schedule
+from embryome.model.tokens import MOST_CELLS_WITH_COUNTS
 
 Settings = Mapping[str, Any]
-MOST_CELLS_LEARNED = 150_000
 
 
 class CountsSize(NamedTuple):
@@ -29,28 +29,43 @@ class Cost(NamedTuple):
 
 def training_seconds(size: CountsSize, settings: Settings) -> float:
     training, width = settings["training"], settings["model"]["width"]
-    cells, batch = min(size.cells, MOST_CELLS_LEARNED), training["batch_size"]
+    cells, batch = min(size.cells, MOST_CELLS_WITH_COUNTS), training["batch_size"]
     sized = Schedule.sized(cells=cells, batch_size=batch, effort=training["effort"], warmup=0)
     seen = (training["epochs"] or 0) * cells or sized.steps * batch
     if training["task"] == "masked_tokens":
         return 0.06 * seen * (width / 384) ** 2
-    return seen * (1.2e-6 * width + 7e-8 * size.entries / size.cells)
+    genes = min(size.genes, 4000)  # that a step predicts
+    return seen * (2e-5 + 2.5e-10 * width * genes + 1e-7 * size.entries / size.cells)
+
+
+def inference_seconds(size: CountsSize, settings: Settings, models: int) -> float:
+    """Of the embeddings, the genes' cosines and the perturbations."""
+    tokens = min(size.entries, size.cells * settings["tokens"]["max_tokens"])
+    options = settings["perturbation"]
+    trials = 8 * len(settings["stages"]) * options["cells"] * options["repeats"]
+    passed = (2 + 2 * models) * tokens + models * trials * tokens / size.cells
+    if settings["training"]["task"] == "masked_tokens":
+        return 1.5e-6 * (settings["model"]["width"] / 96) ** 2 * passed
+    return 5e-8 * passed + (4e-7 + 2e-7 * models) * size.entries
+
+
+def network_seconds(size: CountsSize, settings: Settings) -> float:
+    """A gene that few cells hold is in no network, and a control draws only some of the cells."""
+    genes, stages = min(size.genes, size.entries / 1000), len(settings["stages"])
+    drawn = min(size.cells / 30, 4000) * settings["controls"]["draws"]
+    per_stage = 2 + 1e-3 * genes + (5e-8 + 5e-12 * drawn) * genes**2
+    return stages * per_stage + 3e-6 * size.entries * bool(stages)
 
 
 def atlas_cost(size: CountsSize, settings: Settings) -> Cost:
     models = 1 + len(settings["controls"]["training_seeds"])
     training = 0 if settings["pretrained"] else training_seconds(size, settings)
-    tokens = min(size.entries, size.cells * settings["tokens"]["max_tokens"])
-    per_token = 1.5e-6 * (settings["model"]["width"] / 96) ** 2
-    stages = len(settings["stages"])
-    trials = stages * settings["perturbation"]["cells"] * settings["perturbation"]["repeats"]
-    inference = per_token * (tokens + 8 * trials * tokens / size.cells)
-    networks = stages * (5 + 1e-6 * size.entries + 8e-8 * size.genes**2)
+    analyses = inference_seconds(size, settings, models) + network_seconds(size, settings)
     return Cost(
-        serial=20 + 4e-7 * size.entries + training,
-        shared=40 + (models - 1) * training + (2 + models) * inference + networks,
-        memory_gb=1 + 5e-5 * size.genes + 1e-8 * min(size.entries, 5e8),
-        disk_gb=0.1 + 4e-8 * size.entries,
+        serial=25 + 4e-7 * size.entries + training / 2,
+        shared=45 + 1.5e-6 * size.entries + (models - 0.5) * training + analyses,
+        memory_gb=0.8 + 2e-5 * size.genes + 1e-8 * min(size.entries, 5e8),
+        disk_gb=0.15 + 1.5e-5 * size.genes + 3e-8 * size.entries,
     )
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from embryome.arrays import Bools
 from embryome.model.neighbours import neighbour_accuracy
-from embryome.model.tokenizer import MOST_CELLS_WITH_COUNTS, sample_of
-from embryome.model.tokens import Tokens
+from embryome.model.tokenizer import sample_of
+from embryome.model.tokens import MOST_CELLS_WITH_COUNTS, Tokens
 from embryome.steps.job import Job
 from embryome.store.counts import read_cells
 from embryome.store.tokens import read_tokens
