@@ -36,7 +36,8 @@ def all_sheets():
 
 
 def drawing_log(sheet):
-    job = sheet.name + "/{stage}" * any("{stage}" in name for name in sheet.drawings)
+    by_stage = any("{stage}" in name for name in sheet.drawings)
+    job = f"{sheet.name}/{{stage}}" if by_stage else sheet.name
     return f"results/{{dataset}}/logs/{job}.log"
 
 

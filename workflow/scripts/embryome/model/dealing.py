@@ -38,8 +38,8 @@ def toss_again(
     for cell in range(len(chances)):
         rarer = min(chances[cell], 1 - chances[cell])
         odds = rarer / (1 - rarer)
-        for count in range(1, FEW_TOSSES):
-            none[count] = none[count - 1] * (1 - rarer)
+        for tosses in range(1, FEW_TOSSES):
+            none[tosses] = none[tosses - 1] * (1 - rarer)
         for entry in range(ends[cell], ends[cell + 1]):
             count = np.int64(counts[entry])
             if count == 1:

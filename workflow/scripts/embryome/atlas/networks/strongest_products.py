@@ -19,13 +19,13 @@ def scan_tile(
         gene = top + row
         first = max(left, gene + 1)
         products, totals, limits = tile[row, first - left :], sums[first:], least[first:]
-        total, entering, limit = 0.0, 0, least[gene]
+        total, entering, limit = np.float64(0), 0, least[gene]
         for column in range(len(products)):
             product = max(products[column], np.float32(0))
             total += product
             totals[column] += product
-            positive += product > 0
-            entering += product > min(limit, limits[column])
+            positive += 1 if product > 0 else 0
+            entering += 1 if product > min(limit, limits[column]) else 0
         sums[gene] += total
         for column in range(len(products) if entering else 0):
             product = products[column]

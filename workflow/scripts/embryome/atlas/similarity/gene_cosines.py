@@ -36,7 +36,7 @@ CPU_BLOCK_ENTRIES, GPU_BLOCK_ENTRIES = 2**20, 2**27
 COPIES_OF_BLOCK = 6  # that `pair_moments` and its arguments hold at most
 MAX_PADDING = 1.25
 # A level, and for each of its rows the group, the token, its cells, and its mean and variance.
-Moments = tuple[str, *tuple[np.ndarray, ...]]
+Moments = tuple[str, list[np.ndarray]]
 MomentFinder = Callable[[Tokens, dict[str, Ints]], Iterator[Moments]]
 
 
@@ -153,7 +153,7 @@ def embedded_moments(
     for rows, units in by_shard(batches, shard_of_row, encoder):
         for level, group in groups.items():
             keys, *found = moments(units, group[cell_of_row[rows]] * size + token_of_row[rows])
-            yield level, keys // size, keys % size, *found
+            yield level, [keys // size, keys % size, *found]
         del units  # or two shards would be held at once
 
 
@@ -164,7 +164,7 @@ def factored_moments(
     for level, group in groups.items():
         for number in np.unique(group[group >= 0]):
             genes, *found = embryo.moments(np.flatnonzero(group == number), variances=variances)
-            yield level, np.full(len(genes), number), genes, *found
+            yield level, [np.full(len(genes), number), genes, *found]
 
 
 def moments_by(encoder: Encoder, *, max_rows: int, variances: bool) -> MomentFinder:
@@ -185,7 +185,7 @@ def time_point_table(
         own = longest_first(tokens.ids, cells[labels["embryo"][cells] == embryo])
         log.debug(f"{labels['time'][cells[0]]}, {embryo}: {len(own)} cells")
         groups = {level: names.get_indexer(labels[level][own]) for level in levels}
-        for level, group, *found in find(tokens.rows(own), groups):
+        for level, (group, *found) in find(tokens.rows(own), groups):
             codes = (np.full(len(group), code, np.int32) for code in (number, levels.index(level)))
             parts.append((*codes, group, *found))
     embryo, level, name, token, sizes, mean, variance = map(

@@ -38,7 +38,7 @@ def denoised_vectors(logs: LogCounts, cells: Ints, genes: Ints, batches: Ints) -
     per_cell, removed = depths[:, None] ** -0.5, nuisances(depths, batches[cells])
     squares = logs.over_cells(cells, genes, per_cell**2, power=2)[:, 0]
     left = squares - np.square(logs.over_cells(cells, genes, per_cell * removed)).sum(axis=1)
-    per_gene = np.where(left > 1e-6 * squares, left, np.inf)[:, None] ** -0.5
+    per_gene: Floats = np.where(left > 1e-6 * squares, left, np.inf)[:, None] ** -0.5
     room = min(len(cells) - removed.shape[1], int(np.count_nonzero(squares)))
     if room < 2:
         return nothing
