@@ -188,14 +188,12 @@ def time_point_table(
         for level, (group, *found) in find(tokens.rows(own), groups):
             codes = (np.full(len(group), code, np.int32) for code in (number, levels.index(level)))
             parts.append((*codes, group, *found))
-    embryo, level, name, token, sizes, mean, variance = map(
-        np.concatenate, zip(*parts, strict=True)
-    )
+    embryo, tier, name, token, sizes, mean, variance = map(np.concatenate, zip(*parts, strict=True))
     return pd.DataFrame(
         {
             "time": coded(np.zeros(len(token), np.int8), [labels["time"][cells[0]]]),
             "embryo": coded(embryo, embryos),
-            "level": coded(level, levels),
+            "level": coded(tier, levels),
             "name": coded(name, names),
             "gene": coded(token - FIRST_GENE, tokens.vocabulary.genes),
             "cells": sizes.astype(np.int32),
