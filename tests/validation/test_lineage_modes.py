@@ -44,7 +44,7 @@ STUDIES = {
     (32, "maternal"): (10, "variation", {"terms": ANIMAL_VEGETAL, "in_maternal": True}),
     (16, "example"): (10, "types variation", {}),
     (16, "one type"): (10, "types", {"type_strength": 0}),
-    (64, "independent"): (10, "variation", {"coupling": 0}),
+    (64, "independent"): (10, "variation hypotheses", {"coupling": 0}),
     (32, "three modes"): (10, "modes", {"terms": THREE_MODES}),
     (32, "animal-vegetal"): (10, "modes", {"terms": ANIMAL_VEGETAL}),
     (32, "by contacts"): (10, "modes", {"left_right": 0.25, "left_right_by": "contacts"}),
