@@ -1,7 +1,7 @@
 """Times the steps that stream an atlas's counts: `atlas_scale.py [CORES] [MULTIPLE]`.
 
 The atlas has MULTIPLE times Zebrahub's cells, and takes 5.5 GB of scratch disk for each.
-Its tokens are the paper's. `atlas_training.py` times the default model.
+Its tokens are the paper's. `whole_atlas.py` times the default model.
 """
 
 import json
@@ -42,9 +42,9 @@ def main(cores: str = "2", multiple: str = "1") -> None:
             "datasets": {"large": {"kind": "atlas", "counts": "atlas.h5ad", "preset": "paper"}}
         }
         (folder / "config.json").write_text(json.dumps(config))
-        seconds, peak = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
+        usage = timed_run([*snakemake_command(cores), "results/large/tokens"], folder)
         print(seconds_by_rule(folder / "results/large"))
-    print(f"{seconds:.0f} s and {peak:.1f} GB from the h5ad to the tokens.")
+    print(f"{usage} from the h5ad to the tokens.")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from embryome.arrays import Floats, Ints
 from embryome.model.encoder import Encoder
+from embryome.model.factored import Factored, has_factors
 from embryome.model.hardware import side_by_side
 from embryome.model.tokens import PAD, rows_of, trimmed
 from embryome.progress import with_bar
@@ -73,6 +74,11 @@ def cell_embeddings(
     """The mean of each cell's gene embeddings. A cell with no token gets NaN."""
     cells = longest_first(ids, np.arange(len(ids)))
     embeddings = np.full((len(ids), encoder.width), np.nan, dtype=np.float32)
+    if levels is not None and has_factors(encoder):
+        model = Factored.of(encoder)
+        for rows, means in model.in_batches(model.cell_embeddings, ids, levels, cells):
+            embeddings[rows] = means.cpu().numpy()
+        return embeddings
     size = batch_size or encoder.batch_size(ids.shape[1])
     embedded = gene_embeddings(encoder, ids, cells, levels=levels, batch_size=size)
     for batch in with_bar(embedded, "Embedding cells", total=-(-len(cells) // size)):
