@@ -22,6 +22,7 @@ from embryome.lineage.modes.sparse import sparse_search
 from embryome.lineage.stage_counts import stage_counts
 from embryome.lineage.types.differential import differential_genes
 from embryome.lineage.types.gene_classes import class_tables
+from embryome.lineage.types.pooling import pools_of
 from embryome.lineage.types.tree import type_cells
 from embryome.lineage.types.type_counts import type_count_range
 from embryome.lineage.types.type_names import NameClues, name_types
@@ -119,7 +120,9 @@ class Run:
     @cached_property
     def components(self):
         options = self.options("components", "seed")
-        return find_components(self.typed, self.genes["classes"], **options)
+        return find_components(
+            self.typed.pooled(pools_of(self.naming["names"])), self.genes["classes"], **options
+        )
 
     @property
     def zygotic(self):
@@ -131,14 +134,18 @@ class Run:
         return judge_signal(classes, tables["summary"], **self.options("shuffles", "seed"))
 
     @cached_property
-    def named(self):
-        """None if the simulator's markers cannot place the types that were found."""
+    def naming(self):
         blastomeres = list(Geometry.from_table(self.relations, sides=1).blastomeres)
         high_in = self.truth.markers.groupby("gene").blastomere.agg(list).rename("high_in")
         markers = high_in.reset_index().assign(name="", verified=True)
         given = pd.DataFrame(columns=["blastomere", "cell_type", "example_cell"])
         clues = NameClues(blastomeres, markers[["gene", "name", "high_in", "verified"]], given, "")
-        placement = name_types(self.typed, self.types["tree"], clues, stage=self.stage)["placement"]
+        return name_types(self.typed, self.types["tree"], clues, stage=self.stage)
+
+    @cached_property
+    def named(self):
+        """None if the simulator's markers cannot place the types that were found."""
+        placement = self.naming["placement"]
         if (placement.cell_type == "").any():
             return None
         return stage_layout(self.zygotic, self.relations, placement, copies=2)

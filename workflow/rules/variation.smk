@@ -44,7 +44,12 @@ use rule lineage_step as variation with:
                 "reference_stage",
                 writes=dict(summary="class_counts"),
             ),
-            step("lineage.components", "components", "seed", reads=dict(gene_classes="classes")),
+            step(
+                "lineage.components",
+                "components",
+                "seed",
+                reads=dict(gene_classes="classes", names="names"),
+            ),
             step("lineage.shuffle_tests", "shuffles", "seed", reads=CLASSES),
             step("lineage.signal_sizes", "held_out.folds", "seed", reads=CLASSES),
         ),

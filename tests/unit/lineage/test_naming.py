@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from embryome.errors import InputError
 from embryome.inputs.name_clues import read_clues
 from embryome.lineage.geometry import geometries
+from embryome.lineage.stages import why_unplaced
 from embryome.lineage.types.naming import MARGIN, find_gene, marker_levels, place_types
+from embryome.lineage.types.pooling import pools_of
 from embryome.lineage.types.type_names import name_types
 from embryome.lineage.types.typed_cells import TypedCells
 from embryome.tables import read_table
@@ -74,15 +76,22 @@ def name(tmp_path):
     expression.obs_names = [f"cell{number}" for number in range(6)]
     expression.var_names = ["NA", "001", "SEPT2"]
     cells = pd.DataFrame({"cell": expression.obs_names, "cell_type": types * 2, "confidence": 1.0})
-    tree = pd.DataFrame({"node": types, "blastomeres": 1})
+    tree = pd.DataFrame(
+        {"node": ["N1", "N2", *types], "parent": [None, "N1", "N1", "N2", "N2"]}
+    ).assign(cell_type=[None, None, *types], blastomeres=[3, 2, 1, 1, 1])
     relations = pd.DataFrame({"cell_a": "A", "cell_b": ["a", "B"], "relation": "contact"})
     markers, own = tmp_path / "markers.csv", tmp_path / "own.tsv"
     markers.write_text("stage,gene,blastomere\n6,NA,B\n6,absent,A\n12,001,other\n")
 
-    def run(type_names=None):
+    def run(type_names=None, provisional=()):
         own.write_text(type_names or "")
         clues = read_clues(relations, 6, markers=markers, type_names=own if type_names else None)
-        return name_types(TypedCells.of(expression, cells), tree, clues, stage=6)
+        return name_types(
+            TypedCells.of(expression, cells),
+            tree.assign(provisional=tree.node.isin(provisional)),
+            clues,
+            stage=6,
+        )
 
     return run
 
@@ -104,6 +113,17 @@ def test_an_open_placement_comes_with_a_table_that_settles_it_once_filled(name, 
 
     draft.loc[1, "blastomere"] = "a"
     assert placed(name(draft.to_csv(sep="\t", index=False))) == {"B": "C1", "a": "C2", "A": "C3"}
+
+
+def test_a_provisional_split_that_no_marker_confirms_is_pooled_for_the_models(name):
+    tables = name(provisional=["N2", "C2", "C3"])
+    assert placed(tables) == {"B": "C1", "a": "C2+C3", "A": "C2+C3"}
+    assert pools_of(tables["names"]) == {"C2": "C2+C3", "C3": "C2+C3"}
+    assert not why_unplaced(tables["names"].to_dict("records"))
+    assert why_unplaced(name()["names"].to_dict("records"))
+
+    draft = tables["names"].assign(blastomere=["B", "a", ""]).to_csv(sep="\t", index=False)
+    assert placed(name(draft, provisional=["N2", "C2", "C3"])) == {"B": "C1", "a": "C2", "A": "C3"}
 
 
 def test_the_users_table_overrules_the_markers(name):

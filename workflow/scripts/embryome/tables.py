@@ -8,7 +8,7 @@ import pandas as pd
 # Columns of names, which stay text even when they read `NA` or `001`.
 NAME_COLUMNS = frozenset(
     """batch blastomere cell cell_a cell_b cell_type cluster domain embryo gene gene_name hub
-    library mother name node source stage target term time type_a type_b""".split()  # noqa: SIM905
+    library mother name node pooled_as source stage target term time type_a type_b""".split()  # noqa: SIM905
 )
 
 

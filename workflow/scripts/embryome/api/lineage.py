@@ -32,6 +32,7 @@ from embryome.lineage.stage_counts import stage_counts
 from embryome.lineage.stages import why_unplaced
 from embryome.lineage.types.differential import differential_genes
 from embryome.lineage.types.gene_classes import class_tables
+from embryome.lineage.types.pooling import pools_of
 from embryome.lineage.types.tree import type_cells
 from embryome.lineage.types.type_names import name_types
 from embryome.lineage.types.typed_cells import TypedCells
@@ -205,7 +206,10 @@ def collective_modes(
         maternal=False
     )
     classes, tables = find_components(
-        typed, genes, stage=stage, **chosen(full, "components", "seed")
+        typed.pooled(pools_of(naming["names"])),
+        genes,
+        stage=stage,
+        **chosen(full, "components", "seed"),
     )
     tables = judge_signal(
         classes, tables["summary"], stage=stage, **chosen(full, "shuffles", "seed")
@@ -213,7 +217,7 @@ def collective_modes(
     verdict, zygotic = tables["signal"].iloc[0], classes["zygotic"]
 
     caveat, found = verdict.caveat, {}
-    if unplaced := why_unplaced(list(naming["names"].blastomere)):
+    if unplaced := why_unplaced(naming["names"].to_dict("records")):
         caveat = f"{caveat} Stage {stage} has no modes, because {unplaced}.".strip()
     elif verdict.pcs:
         named = stage_layout(zygotic, relations, naming["placement"], copies=full["copies"])

@@ -4,7 +4,7 @@ The launcher loads this file by path, so it imports nothing from the package.
 """
 
 import csv
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,15 +21,18 @@ def read_rows(path: Path | str) -> Rows:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def why_unplaced(blastomeres: list[str]) -> str:
-    """From the blastomere at each place in each type, which is blank if the place is open."""
-    return NO_CONTACTS if not blastomeres else "" if all(blastomeres) else NOT_PLACED
+def why_unplaced(names: Sequence[Mapping[Any, Any]]) -> str:
+    """From the table of names. Types are pooled only where that places them all."""
+    is_placed = all(row["blastomere"] for row in names) or any(
+        row.get("pooled_as") for row in names
+    )
+    return NO_CONTACTS if not names else "" if is_placed else NOT_PLACED
 
 
 def plan_row(signal: Rows, names: Rows) -> dict[str, str]:
     """What a stage's tests found, and why its cells have no positions, if they have none."""
     found = {key: signal[0][key] for key in ("stage", "embryos", "pcs", "signal", "caveat")}
-    return found | {"unplaced": why_unplaced([row["blastomere"] for row in names])}
+    return found | {"unplaced": why_unplaced(names)}
 
 
 @dataclass(frozen=True)

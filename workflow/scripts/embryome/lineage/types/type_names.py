@@ -11,6 +11,7 @@ from embryome.errors import InputError
 from embryome.lineage.geometry import require_blastomeres
 from embryome.lineage.types.differential import type_means, within_type_variance
 from embryome.lineage.types.naming import Placement, find_marker, marker_levels, place_types
+from embryome.lineage.types.pooling import provisional_pools
 from embryome.lineage.types.typed_cells import TypedCells
 
 TOP_GENES = 8
@@ -108,39 +109,61 @@ def naming_doubt(placement: Placement, clues: NameClues, is_used: Bools, stage: 
     return ""
 
 
+def marked_placement(
+    typed: TypedCells, sizes: pd.Series, clues: NameClues, stage: int
+) -> tuple[Placement, Floats, Floats]:
+    """With each marker's mean and level in each type."""
+    values = np.full((len(typed.cells), len(clues.markers)), np.nan)
+    is_high = np.zeros((len(clues.blastomeres), len(clues.markers)), bool)
+    for column, (gene, name, high_in, _) in enumerate(clues.markers.itertuples(index=False)):
+        is_high[:, column] = np.isin(clues.blastomeres, high_in)
+        if (index := find_marker([gene, *name.split()], typed.genes)) is not None:
+            values[:, column] = typed.expression[:, index]
+    means, counts = type_means(values, typed.labels), sizes.to_numpy()
+    levels = marker_levels(means, np.sqrt(within_type_variance(values, typed.labels)))
+    fixed = fixed_types(clues, typed, counts, stage)
+    return place_types(is_high, levels, counts, fixed=fixed), means, levels
+
+
 def name_types(
     typed: TypedCells, tree: pd.DataFrame, clues: NameClues, *, stage: int
 ) -> dict[str, pd.DataFrame]:
     """Each type's `names`, the markers' `evidence`, and the `placement` of types on blastomeres.
 
-    A blastomere that is still open has a blank type.
+    A blastomere that is still open has a blank type. In the placement, a type that is `pooled_as`
+    another has that name.
     """
     blastomeres, markers = clues.blastomeres, clues.markers
     if not blastomeres:
         return {
-            "names": pd.DataFrame(columns=["stage", *NAME_COLUMNS]),
+            "names": pd.DataFrame(columns=["stage", *NAME_COLUMNS, "pooled_as"]),
             "evidence": pd.DataFrame(columns=EVIDENCE_COLUMNS),
             "placement": pd.DataFrame(columns=["blastomere", "cell_type"]),
         }
     clues = with_known_blastomeres(clues, typed, stage)
-    values = np.full((len(typed.cells), len(markers)), np.nan)
-    is_high = np.zeros((len(blastomeres), len(markers)), bool)
-    for column, (gene, name, high_in, _) in enumerate(markers.itertuples(index=False)):
-        is_high[:, column] = np.isin(blastomeres, high_in)
-        if (index := find_marker([gene, *name.split()], typed.genes)) is not None:
-            values[:, column] = typed.expression[:, index]
-    means = type_means(values, typed.labels)
-    levels = marker_levels(means, np.sqrt(within_type_variance(values, typed.labels)))
-    sizes = tree.set_index("node").blastomeres.reindex(typed.types, fill_value=1).to_numpy()
-    placement = place_types(is_high, levels, sizes, fixed=fixed_types(clues, typed, sizes, stage))
+    sizes = tree.set_index("node").blastomeres.reindex(typed.types, fill_value=1)
+    placement, means, levels = marked_placement(typed, sizes, clues, stage)
+    evidence = evidence_table(markers, typed.types, means, levels, placement)
+    names = names_table(typed, sizes.to_numpy(), blastomeres, placement).assign(pooled_as="")
+    names.insert(0, "stage", stage)
 
+    if clues.given.empty and (
+        pools := provisional_pools(tree, {*names.cell_type[names.blastomere == ""]})
+    ):
+        fewer = typed.pooled(pools)
+        pooled_sizes = sizes.rename(pools).groupby(level=0).sum()[fewer.types]
+        if ((again := marked_placement(fewer, pooled_sizes, clues, stage)[0]).types >= 0).all():
+            typed, placement = fewer, again
+            names["pooled_as"] = names.cell_type.map(pools).fillna("")
+            logging.getLogger(__name__).info(
+                f"Stage {stage}: no marker tells some provisional types apart, so the models "
+                f"pool them, as {' and '.join(dict.fromkeys(pools.values()))}."
+            )
     if doubt := naming_doubt(placement, clues, ~np.isnan(levels[0]), stage):
         logging.getLogger(__name__).info(f"Stage {stage}: {doubt}")
-    names = names_table(typed, sizes, blastomeres, placement)
-    names.insert(0, "stage", stage)
     types = [typed.types[label] if label >= 0 else "" for label in placement.types]
     return {
         "names": names,
-        "evidence": evidence_table(markers, typed.types, means, levels, placement),
+        "evidence": evidence,
         "placement": pd.DataFrame({"blastomere": blastomeres, "cell_type": types}),
     }

@@ -1,6 +1,7 @@
 """One stage's expression, with each cell's type."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -34,3 +35,10 @@ class TypedCells:
         mean, error = (np.asarray(x, float) for x in (expression.X, expression.layers["error"]))
         labels = pd.Index(types).get_indexer(cells.cell_type)
         return cls(mean, error, expression.var, cells, labels, types)
+
+    def pooled(self, pools: Mapping[str, str]) -> Self:
+        """Each type that `pools` names takes the name of its pool."""
+        cells = self.cells.assign(cell_type=[pools.get(t, t) for t in self.cells.cell_type])
+        types = sorted(set(cells.cell_type), key=natural_order)
+        labels = pd.Index(types).get_indexer(cells.cell_type)
+        return replace(self, cells=cells, labels=labels, types=types)

@@ -2,6 +2,7 @@
 
 from anndata import read_h5ad
 
+from embryome.lineage.types.pooling import pools_of
 from embryome.lineage.types.typed_cells import TypedCells
 from embryome.lineage.variation.components import find_components
 from embryome.steps.job import Job
@@ -12,6 +13,7 @@ from embryome.tables import read_table
 
 def run(job: Job) -> None:
     typed = TypedCells.of(read_h5ad(job.input["expression"]), read_table(job.input["cell_types"]))
+    typed = typed.pooled(pools_of(read_table(job.input["names"])))
     classes, stage = read_table(job.input["gene_classes"]), int(job.wildcards["stage"])
     found, tables = find_components(typed, classes, stage=stage, **job.settings)
     for gene_class, expression in found.items():
