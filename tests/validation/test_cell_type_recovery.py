@@ -1,5 +1,7 @@
 """Cell typing finds the planted types, and none where there are none."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
@@ -58,25 +60,28 @@ def test_no_planted_types(stage, changes, record):
     assert firm <= len(seeds) / 10
 
 
-# One programme's level in embryos x 4 cells. None has the same pattern in every embryo.
+# One programme's level in embryos x cells. None has the same pattern in every embryo.
 PROGRAMMES = {
     "graded": lambda rng, shape: rng.normal(size=shape),
     "skewed": lambda rng, shape: rng.exponential(size=shape),
     "on-or-off": lambda rng, shape: 2.0 * (rng.random(shape) < 0.5),
-    "left-right": lambda rng, shape: rng.normal(size=(shape[0], 1)) * [1, 1, -1, -1],
+    "left-right": lambda rng, shape: (
+        rng.normal(size=(shape[0], 1)) * np.repeat([1, -1], shape[1] // 2)
+    ),
 }
 
 
-@pytest.mark.parametrize("embryos", [14, 5])
-@pytest.mark.parametrize("programme", PROGRAMMES)
-def test_a_strong_programme_is_no_type(programme, embryos, record):
+@pytest.mark.parametrize(
+    ("programme", "embryos", "cells"), [*product(PROGRAMMES, [14, 5], [4]), ("left-right", 14, 8)]
+)
+def test_a_strong_programme_is_no_type(programme, embryos, cells, record):
     roots = []
     for rng in map(np.random.default_rng, SEEDS):
-        levels = PROGRAMMES[programme](rng, (embryos, 4)).reshape(-1, 1)
+        levels = PROGRAMMES[programme](rng, (embryos, cells)).reshape(-1, 1)
         mean = rng.normal(0, 0.4, (len(levels), 300)) + 1.5 * levels * (np.arange(300) < 10)
-        mean += np.repeat(rng.normal(0, 0.5, (embryos, 300)), 4, axis=0)
-        error, embryo = np.full(mean.shape, 0.1), np.arange(len(mean)) // 4
-        root = find_cell_types(mean, error, embryo, places=4, copies=2, settings=BRIEF, rng=rng)
+        mean += np.repeat(rng.normal(0, 0.5, (embryos, 300)), cells, axis=0)
+        error, embryo = np.full(mean.shape, 0.1), np.arange(len(mean)) // cells
+        root = find_cell_types(mean, error, embryo, places=cells, copies=2, settings=BRIEF, rng=rng)
         roots.append(root)
     firm, splits = firm_and_all(roots)
     record(f"seeds of {len(SEEDS)} with a split that is not provisional", firm, "<= 10")

@@ -67,7 +67,7 @@ def stage_as_in_the_paper(stage):
         ],
         "held_out": [{"model": m, "terms": 0, "eta_held_out": x - 0.2} for m, x in etas.items()]
         + [{"model": "sparse", "terms": n, "eta_held_out": 0.3 + n / 30} for n in (0, 12)],
-        "trees": [{"outcome": "split", "null": "shuffle"}] * 3,
+        "trees": [{"outcome": "split", "provisional": False}] * 3,
         "sides": [
             {"share": 0.4, "null_median": 0.05, "draws": 39, "p": 0.025}
             | {"passed": True, "could_lead": True}
@@ -135,7 +135,7 @@ def test_a_model_in_doubt_supports_nothing(changes, reason):
 
 
 def test_a_provisional_split_supports_no_count_of_types():
-    trees = AGREEING.trees.assign(null=["shuffle", "shuffle", "rotation"] * 4)
+    trees = AGREEING.trees.assign(provisional=[False, False, True] * 4)
     claim = verdicts(replace(AGREEING, trees=trees)).iloc[0]
     assert claim.verdict == UNDERPOWERED
     assert "shuffled cells: 2." in claim.control

@@ -128,3 +128,15 @@ def test_types_that_no_shuffle_could_confirm_are_provisional(embryos, provisiona
     root = find(mean, embryo, places=4, copies=2)
     assert len(root.types) == 2
     assert len(root.provisional) == 3 * provisional
+
+
+@pytest.mark.parametrize(("spread", "is_provisional"), [(0, False), (0.35, True)])
+def test_a_split_whose_gap_varies_between_embryos_is_provisional(spread, is_provisional):
+    rng, layout = np.random.default_rng(0), EmbryoPlaces.of(np.arange(56) // 4, places=4, copies=2)
+    gaps = 2 * (1 + spread * np.resize([1, -1], 14))
+    levels = np.outer(gaps, [1, 1, -1, -1]).reshape(-1, 1) * (np.arange(30) < 5)
+    values = levels + rng.normal(0, 0.3, levels.shape)
+    test = weigh_split(values, layout, genes=5, level=0.05, permutations=39, rng=rng)
+    assert (test.is_significant, test.null) == (True, "shuffle")
+    assert test.gap_spread == pytest.approx(spread, abs=0.06)
+    assert test.is_provisional == is_provisional

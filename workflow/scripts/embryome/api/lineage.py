@@ -155,7 +155,7 @@ def cell_types(
     doubtful = sorted(set(cells.cell_type[cells.provisional]), key=natural_order)
     if doubtful:
         logging.getLogger(__name__).warning(
-            f"With so few embryos, these types are provisional: {', '.join(doubtful)}."
+            f"The evidence is weak, so these types are provisional: {', '.join(doubtful)}."
         )
     types = cells.set_index("cell").cell_type
     types.attrs["provisional"] = doubtful

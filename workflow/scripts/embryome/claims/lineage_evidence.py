@@ -141,11 +141,11 @@ class StageEvidence:
     def cell_types(self, measure: str, subject: str) -> Evidence:
         row = self.estimate(measure, subject, "the types were not counted")
         splits = self.tables.trees.query("outcome == 'split'")
-        firm, weak = (splits.null == "shuffle").sum(), (splits.null != "shuffle").sum()
-        control, needs = f"Splits that passed a test of shuffled cells: {firm}.", ""
+        firm, weak = splits.provisional.eq(False).sum(), splits.provisional.eq(True).sum()
+        control, needs = f"Firm splits, which passed a test of shuffled cells: {firm}.", ""
         if weak:
-            control += f" Provisional ones, which passed only a test of rotated cells: {weak}."
-            needs = f"More than {self.embryos} embryos, for a shuffle to test every split."
+            control += f" Provisional ones, whose test was weaker or whose gap varies: {weak}."
+            needs = f"More than {self.embryos} embryos with steady differences between these types."
         control += " The interval is the range over folds."
         return Evidence(control, row.observed, row.low, row.high, passed=not weak, needs=needs)
 

@@ -79,7 +79,7 @@ def draw_importance(axes: Axes, node: pd.Series, genes: pd.DataFrame) -> None:
     is_bound = math.isclose(node.p_value * (node.draws + 1), 1)
     lines = [f"{node.node}: p {'≤' if is_bound else '='} {node.p_value:.2g}"]
     lines.append(f"{node.pac:.0%} of pairs unsure")
-    lines += ["provisional"] * (node.null == "rotation")
+    lines += ["provisional"] * bool(getattr(node, "provisional", False))
     axes.set_title("\n".join(lines), size="small")
 
 

@@ -12,7 +12,8 @@ def provisional_pools(tree: pd.DataFrame, open_types: Collection[str]) -> dict[s
 
     The first split always stays, since a single type could be placed with no marker at all.
     """
-    pools, splits = {}, tree[tree.parent.notna() & tree.provisional].node
+    pools: dict[str, str] = {}
+    splits = tree[tree.parent.notna() & tree.provisional].node
     for _, children in tree[tree.parent.isin(splits)].groupby("parent"):
         if children.cell_type.notna().all() and children.cell_type.isin(open_types).any():
             types = sorted(children.cell_type, key=natural_order)

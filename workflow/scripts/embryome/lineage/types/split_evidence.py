@@ -23,6 +23,7 @@ PERFECT_FIT = 0.02  # keeps one embryo's near-zero residual from deciding the te
 # A collective mode, such as left against right, also parts every embryo evenly. But its gap varies
 # between embryos, with an SD of 0.76 of the mean if it is Gaussian. A type's must vary less.
 UNSTEADY_GAP = 0.5
+STEADY_GAP = 0.2  # noise gives every embryo some gap, so a mode can come this close to a type
 # How far below the level a perfect split's p must be able to fall, for a shuffle to be worth
 # trying, and for it to have the last word.
 SHUFFLE_REACH, SHUFFLE_HEADROOM = 2, 20
@@ -36,6 +37,7 @@ class SplitTest:
     null: str  # shuffle or rotation
     draws: int
     halves: Ints  # the split in two that the statistic rests on
+    gap_spread: float  # the SD of their gap between embryos, over its mean
 
     @property
     def is_significant(self) -> bool:
@@ -43,14 +45,20 @@ class SplitTest:
 
     @property
     def is_provisional(self) -> bool:
-        """Genes that switch on together in random cells can pass a rotation, but not a shuffle."""
-        return self.null == "rotation"
+        """Genes that switch on together in random cells can pass a rotation, but not a shuffle.
+
+        A strong left-right mode can pass both, with a gap that is barely steady enough.
+        """
+        return self.null == "rotation" or self.gap_spread > STEADY_GAP
 
 
-def held_out_fits(centred: Floats, layout: EmbryoPlaces, splits: Ints, *, genes: int) -> Floats:
+def held_out_fits(
+    centred: Floats, layout: EmbryoPlaces, splits: Ints, *, genes: int
+) -> tuple[Floats, Floats]:
     """How well one gap between each split's halves fits each embryo, along genes chosen elsewhere.
 
-    Embryos add on a log scale, so that one failed library cannot hide the rest.
+    Embryos add on a log scale, so that one failed library cannot hide the rest. Each fit comes
+    with the spread of its gap.
     """
     embryos, freedom = layout.embryos, layout.sizes - 1
     members = (embryos == np.arange(len(freedom))[:, None]).astype(float)
@@ -71,12 +79,13 @@ def held_out_fits(centred: Floats, layout: EmbryoPlaces, splits: Ints, *, genes:
         is_steady = ((squares > 0).sum(axis=1) > 1) & (np.sqrt(variance) < UNSTEADY_GAP * gap)
         residuals = (np.square(scores - gap[:, None] * sides) @ members.T / freedom)[:, freedom > 0]
         shares = residuals * freedom.sum() / np.square(scores).sum(axis=1, keepdims=True)
-        return np.where(is_steady, -np.log(shares + PERFECT_FIT).mean(axis=1), -np.inf)
+        fits = -np.log(shares + PERFECT_FIT).mean(axis=1)
+        return np.where(is_steady, fits, -np.inf), np.sqrt(variance) / gap
 
 
 def best_split(
     centred: Floats, layout: EmbryoPlaces, *, genes: int, rng: np.random.Generator
-) -> tuple[float, Ints]:
+) -> tuple[float, Ints, float]:
     """The statistic: the best fit among splits in two by each elected gene, and by all of them."""
     trials = math.ceil(VOTES_PER_DATA_SET / (layout.blastomeres - 1))
     elected, _ = elect_genes(centred, layout, trials=trials, count=genes, rng=rng)
@@ -84,8 +93,9 @@ def best_split(
         cluster(centred[:, columns], layout, most=2, rng=rng).labels[0]
         for columns in [elected, *elected[:, None]]
     ]
-    fits = held_out_fits(centred, layout, np.array(splits), genes=genes)
-    return float(fits.max()), splits[int(fits.round(10).argmax())]
+    fits, spreads = held_out_fits(centred, layout, np.array(splits), genes=genes)
+    best = int(fits.round(10).argmax())
+    return float(fits.max()), splits[best], float(spreads[best])
 
 
 def chance_of_even_deal(layout: EmbryoPlaces) -> float:
@@ -151,7 +161,7 @@ def weigh_split(
     roughly Gaussian variation within a type, so a split that passes only there is provisional.
     """
     centred, exchangeable = layout.centre(values), without_embryo_effects(values, layout)
-    observed, halves = best_split(centred, layout, genes=genes, rng=rng)
+    observed, halves, spread = best_split(centred, layout, genes=genes, rng=rng)
 
     def against(name: str, draw: Callable[[], Floats]) -> SplitTest:
         null: Floats = np.empty(0)
@@ -159,7 +169,7 @@ def weigh_split(
             null = np.append(null, best_split(draw(), layout, genes=genes, rng=rng)[0])
             if is_settled(observed, null, level):
                 break
-        return SplitTest(p_value(observed, null), level, name, len(null), halves)
+        return SplitTest(p_value(observed, null), level, name, len(null), halves, spread)
 
     if (least_p := chance_of_even_deal(layout)) <= level / SHUFFLE_REACH:
         test = against("shuffle", lambda: layout.centre(rng.permutation(exchangeable)))

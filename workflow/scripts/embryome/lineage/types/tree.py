@@ -17,7 +17,7 @@ from embryome.lineage.types.known_cells import with_known_cells
 from embryome.streams import stream
 
 TREE_COLUMNS = ["node", "parent", "cell_type", "blastomeres", "cells", "outcome", "provisional"]
-TEST_COLUMNS = ["p_value", "level", "null", "draws", "pac"]
+TEST_COLUMNS = ["p_value", "level", "null", "draws", "gap_spread", "pac"]
 GENE_COLUMNS = ["node", "gene", "votes", "importance"]
 CELL_COLUMNS = ["cell", "embryo", "cell_type", "confidence", "provisional", "cluster"]
 SCATTER_COLUMNS = ["node", "cell", "child", "gene", "expression", "error"]
@@ -49,7 +49,11 @@ def tree_table(root: Node, names: dict[int, str]) -> pd.DataFrame:
         name, test = names[id(node)], node.evidence
         row: list[Any] = [name, parents.get(id(node)), None if node.children else name]
         row += [node.blastomeres, len(node.cells), outcome(node), id(node) in provisional]
-        row += [test.p_value, test.level, test.null, test.draws] if test else [None] * 4
+        row += (
+            [test.p_value, test.level, test.null, test.draws, test.gap_spread]
+            if test
+            else [None] * 5
+        )
         rows.append([*row, node.split.pac if node.split else None])
     return pd.DataFrame(rows, columns=TREE_COLUMNS + TEST_COLUMNS).astype({"draws": "Int64"})
 
