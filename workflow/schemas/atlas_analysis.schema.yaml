@@ -29,7 +29,7 @@ properties:
         default: 3
         presets: {small: 1}
       memory_gb:
-        description: The most memory, in GB, for one embryo's gene embeddings. Beyond it, they go through temporary files. On a GPU they take at most 45% of the card.
+        description: The most memory, in GB, for one embryo's gene embeddings under the `paper` preset. Beyond it, they go through temporary files. On a GPU they take at most 45% of the card.
         type: number
         exclusiveMinimum: 0
         default: 8

@@ -5,7 +5,7 @@ properties:
     description: A trained `model/` folder to use in place of training. That model's genes, and its limit on genes per cell, then apply.
     type: [string, "null"]
   model_threads:
-    description: The most CPU threads for each job that runs the model. A small model gains little from more than one.
+    description: The most CPU threads for each job that runs the model. A small model gains little from more than one. In a local run, the default model takes at most half of `--cores`, so that two jobs run side by side.
     type: integer
     minimum: 1
     default: 8
