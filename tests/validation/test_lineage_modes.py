@@ -172,7 +172,7 @@ def test_how_often_each_claim_is_supported(stage, name, record):
     verdicts = runs.filter(like=": ")
     for claim, own in verdicts.items():
         record(claim, own.value_counts().to_dict())
-    if name in ("independent", "one type"):
+    if name in ("independent", "no programmes", "one type"):
         present = verdicts.filter(regex="^(?!first component)(?!.*maternal)")
         assert (present == SUPPORTED).mean().max() <= 0.2
     else:

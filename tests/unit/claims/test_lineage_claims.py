@@ -139,7 +139,7 @@ def test_a_provisional_split_supports_no_count_of_types():
     claim = verdicts(replace(AGREEING, trees=trees)).iloc[0]
     assert claim.verdict == UNDERPOWERED
     assert "shuffled cells: 2." in claim.control
-    assert "rotated cells: 1." in claim.control
+    assert "gap varies: 1." in claim.control
 
 
 @pytest.mark.parametrize(
