@@ -6,7 +6,6 @@ use rule lineage_step as expression with:
         expression="results/{dataset}/stage{stage}/expression.h5ad",
     log:
         "results/{dataset}/logs/expression/{stage}.log",
-    threads: 4
     params:
         **step("lineage.expression"),
 

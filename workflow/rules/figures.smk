@@ -15,7 +15,7 @@ for sheet in all_sheets():
             dataset=any_of(sheet.datasets),
             stage=r"\d+",
         # A model that fails the gate stops the run, so the figure that shows why comes first.
-        priority: (LONG_CHAIN + 1) * ("training" in sheet.drawings)
+        priority: LONG_CHAIN + 1 if "training" in sheet.drawings else len(sheet.drawings)
         conda:
             env("science")
         resources:

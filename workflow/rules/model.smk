@@ -6,8 +6,6 @@ SEARCH_KEYS = """search.trials search.epochs search.cells search.space model.att
 USE_KEYS = "preset layer gene_names spike_ins round_counts qc inference".split()
 LOSS_KEYS = ["training.held_out", "training.mask_share", "seed", "device"]
 GATE_KEYS = ["gate", "pretrained", "training.start"]
-# Most of a run waits for the models, so the jobs that lead to them start before any other.
-LONG_CHAIN = 10
 
 
 use rule atlas_step as qc with:

@@ -53,7 +53,7 @@ use rule atlas_step as check_masked_genes with:
         genes="results/{dataset}/tables/masked_genes.tsv",
     log:
         "results/{dataset}/logs/check_masked_genes.log",
-    priority: 1
+    priority: LONG_CHAIN
     params:
         **step("atlas.check_masked_genes", "mask.genes", "stages"),
 

@@ -66,6 +66,7 @@ checkpoint plan_stages:
         "results/{dataset}/logs/plan_stages.log",
     wildcard_constraints:
         dataset=LINEAGES,
+    priority: LINEAGE
     localrule: True
     conda:
         env("science")
