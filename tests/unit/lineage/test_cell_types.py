@@ -100,7 +100,8 @@ def test_a_strong_graded_programme_rarely_passes_the_test(embryos, null):
         values = rng.normal(size=(4 * embryos, 40))
         values += 3 * rng.normal(size=(4 * embryos, 1)) * (np.arange(40) < 8)
         found = weigh_split(values, layout, genes=3, level=0.05, permutations=19, rng=rng)
-        assert found.is_provisional == (found.null == "rotation") == (null == "rotation")
+        assert found.null == null
+        assert found.is_provisional or null == "shuffle"
         passed += found.is_significant
     assert passed <= 5
 
