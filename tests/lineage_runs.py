@@ -121,7 +121,7 @@ class Run:
     def components(self):
         options = self.options("components", "seed")
         return find_components(
-            self.typed.pooled(pools_of(self.naming["names"])), self.genes["classes"], **options
+            self.typed, self.genes["classes"], pools=pools_of(self.naming["names"]), **options
         )
 
     @property

@@ -161,6 +161,17 @@ def test_the_staging_time_takes_no_more_than_its_share_of_an_embryo_wide_mode():
     assert np.mean(kept) == pytest.approx(1, abs=0.1)
 
 
+@given(seed=SEEDS)
+def test_true_types_that_are_pooled_leave_no_difference_within_an_embryo(seed):
+    rng, cells = np.random.default_rng(seed), complete_embryos([0, 0, 1, 1, 2], 6)
+    pools = Cells(cells.types // 2, cells.embryos, 2)
+    levels, drifts = rng.normal(size=(2, 3, 5))[:, cells.types]
+    values = levels + drifts * rng.normal(size=6)[cells.embryos, None]
+    alike = residuals.alike_within_pools(values, cells, pools)
+    assert np.abs(remove_types_and_time(alike, pools).residuals).max() < 1e-6
+    np.testing.assert_allclose(alike[cells.types == 2], values[cells.types == 2])
+
+
 def test_resimulated_data_have_the_models_covariances():
     rng, layout = np.random.default_rng(0), small_layout(1)
     expression = staged_expression(layout.types, 1500, rng, error=0.6)

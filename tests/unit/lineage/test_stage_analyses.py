@@ -51,7 +51,11 @@ def test_maternal_genes_that_only_give_way_to_others_have_no_component(is_remove
     classes = {"gene": genes, "analysed": False, "maternal": True, "exploratory": False}
     settings = COMPONENTS | {"remove_common_shift": is_removed}
     _, tables = find_components(
-        TypedCells.of(expression, cells), pd.DataFrame(classes), components=settings, **RUN
+        TypedCells.of(expression, cells),
+        pd.DataFrame(classes),
+        pools={},
+        components=settings,
+        **RUN,
     )
     assert tables["summary"].above_null.tolist() == [0, not is_removed]
 
@@ -77,7 +81,7 @@ class Stage:
 
         typed = TypedCells.of(expression, cells[::-1])
         self.classes, tables = find_components(
-            typed, pd.DataFrame(classes), components=COMPONENTS, **RUN
+            typed, pd.DataFrame(classes), pools={}, components=COMPONENTS, **RUN
         )
         tables |= judge_signal(self.classes, tables["summary"], shuffles=SHUFFLES, **RUN)
         self.caveat, self.expression = (

@@ -206,8 +206,9 @@ def collective_modes(
         maternal=False
     )
     classes, tables = find_components(
-        typed.pooled(pools_of(naming["names"])),
+        typed,
         genes,
+        pools=pools_of(naming["names"]),
         stage=stage,
         **chosen(full, "components", "seed"),
     )

@@ -82,6 +82,12 @@ def remove_drift(centred: Floats, cells: Cells, times: Floats) -> Removal:
     return Removal(centred - offset[:, None] * directions[cells.types], leverage)
 
 
+def alike_within_pools(values: Floats, cells: Cells, pools: Cells) -> Floats:
+    """The types of each pool get one mean and drift, or they would pass for left and right."""
+    known = values - remove_types_and_time(values, cells).residuals
+    return values - subtract_means(known, pools.embryos * pools.n_types + pools.types)
+
+
 def restored_scores(values: Floats, cells: Cells, components: Floats) -> Floats:
     """Cells x PCs, less types and time, but with the covariances that they had before.
 

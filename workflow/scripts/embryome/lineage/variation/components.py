@@ -89,12 +89,14 @@ def find_components(
     typed: TypedCells,
     classes: pd.DataFrame,
     *,
+    pools: Mapping[str, str],
     stage: int,
     components: Mapping[str, Any],
     seed: int,
 ) -> tuple[dict[str, NamedExpression], dict[str, pd.DataFrame]]:
     """Each class with its PCs, and their `summary`, `spectra`, `loadings` and staging `times`."""
     embryos, embryo_names = pd.factorize(typed.cells.embryo)
+    unpooled, typed = Cells(typed.labels, embryos, len(typed.types)), typed.pooled(pools)
     cells = Cells(typed.labels, embryos, len(typed.types))
     streams = stream(seed, "lineage.components", stage=stage).spawn(2)
     found, summary, times = {}, [], np.full(cells.n_embryos, np.nan)
@@ -109,6 +111,8 @@ def find_components(
         is_shifted = gene_class == "maternal" and components["remove_common_shift"]
         remove = residuals.remove_embryos_and_shift if is_shifted else REMOVALS[gene_class][0]
         if not (problem := obstacle(gene_class, mean, cells, remove)):
+            if pools and gene_class == "zygotic":
+                mean = residuals.alike_within_pools(mean, unpooled, cells)
             pcs, null, above = decompose(mean, cells, remove, components, rng)
             left = in_turn(gene_class, mean, cells, typed.cells.mother)
             if is_shifted:

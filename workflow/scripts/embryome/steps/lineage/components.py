@@ -13,9 +13,9 @@ from embryome.tables import read_table
 
 def run(job: Job) -> None:
     typed = TypedCells.of(read_h5ad(job.input["expression"]), read_table(job.input["cell_types"]))
-    typed = typed.pooled(pools_of(read_table(job.input["names"])))
+    pools = pools_of(read_table(job.input["names"]))
     classes, stage = read_table(job.input["gene_classes"]), int(job.wildcards["stage"])
-    found, tables = find_components(typed, classes, stage=stage, **job.settings)
+    found, tables = find_components(typed, classes, pools=pools, stage=stage, **job.settings)
     for gene_class, expression in found.items():
         write_expression(expression, job.output[gene_class])
     write_named(tables, job.output, stage=stage)
