@@ -39,7 +39,7 @@ def test_the_example_runs_on_slurm(cluster, differing_tables, tmp_path):
     cluster(sys.executable, "-m", "snakemake", *paths, *options, cwd=tmp_path)
 
     jobs = cluster("scontrol", "--oneliner", "show", "job", capture_output=True, text=True).stdout
-    (training,) = [job for job in jobs.splitlines() if re.search(r"Comment=rule_train_wildcards", job)]
+    (training,) = [job for job in jobs.splitlines() if "Comment=rule_train_wildcards" in job]
     assert "Partition=gpu" in training
     assert re.search(r"TresPerJob=gres.gpu:1", training)
     assert all(("gres" in job) == ("Partition=gpu" in job) for job in jobs.splitlines())
